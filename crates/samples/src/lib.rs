@@ -1,0 +1,20 @@
+//! Sample IDs, and the lists that people keep of them. Samples are joined by ID, never by row.
+//!
+//! ```
+//! use samples::{SampleId, Samples};
+//!
+//! let cohort = Samples::new([SampleId::with_family("F1", "ann"), SampleId::with_family("F2", "bo")])?;
+//! let found = cohort.locate(&[SampleId::new("bo"), SampleId::with_family("F9", "ann")])?;
+//! assert_eq!(found, [Some(1), None]);
+//! # Ok::<(), samples::Error>(())
+//! ```
+
+mod id;
+#[cfg(feature = "files")]
+mod list;
+mod set;
+
+pub use id::SampleId;
+#[cfg(feature = "files")]
+pub use list::IdList;
+pub use set::{Error, Samples};
