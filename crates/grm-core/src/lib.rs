@@ -1,0 +1,26 @@
+//! The labelled relationship matrix, its file formats, and [`Relatedness`], the one trait behind
+//! which an ARG, genotypes and a stored matrix look alike.
+//!
+//! ```
+//! use grm_core::{Kind, Matrix, Relatedness, Triangle};
+//! use samples::Samples;
+//!
+//! let values = Triangle::from_fn(2, |i, j| if i == j { 1.0 } else { 0.5 })?;
+//! let siblings = Matrix::new(Samples::new(["ann", "bo"])?, values, Kind::Unknown);
+//! assert_eq!(siblings.multiply(&[1.0, 2.0], 1), [2.0, 2.5]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[cfg(feature = "formats")]
+pub mod formats;
+mod matrix;
+mod merge;
+mod pairs;
+mod relatedness;
+mod triangle;
+
+pub use matrix::{Kind, Matrix};
+pub use merge::MergeError;
+pub use pairs::{Pair, Pairs};
+pub use relatedness::{Interrupted, Relatedness};
+pub use triangle::{Band, Triangle};
