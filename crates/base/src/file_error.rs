@@ -63,6 +63,12 @@ impl From<io::Error> for FileError {
     }
 }
 
+impl From<crate::memory::OutOfMemory> for FileError {
+    fn from(error: crate::memory::OutOfMemory) -> Self {
+        Self::new(format!("reading it {error}; use a machine with more"))
+    }
+}
+
 /// Adds a file's name to the error of a result.
 pub trait InFile<T> {
     /// Converts the error and names `path` in it, unless it already names a file.

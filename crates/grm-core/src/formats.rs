@@ -30,7 +30,6 @@ mod tsv;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use base::memory::OutOfMemory;
 use base::output::{Outputs, with_suffix, without_suffix};
 use base::{Cancelled, FileError, InFile, Progress};
 use samples::{SampleId, Samples};
@@ -231,15 +230,6 @@ impl MatrixFile {
         }
         Ok(sink(&self.sidecar_path())?.write(&Sidecar::of(matrix, settings).json())?)
     }
-}
-
-/// The zeros that a reader fills.
-fn allocate(n: usize) -> Result<Triangle, FileError> {
-    Triangle::zeros(n).map_err(too_big)
-}
-
-fn too_big(error: OutOfMemory) -> FileError {
-    FileError::new(format!("the matrix {error}; use a machine with more"))
 }
 
 /// A matrix as read, before its JSON file is. Programs write NaN for a pair with no data.

@@ -9,12 +9,12 @@ use base::{FileError, InFile, memory};
 use samples::Samples;
 
 use super::bands::{Sink, push_words};
-use super::{WriteError, allocate, checked, square, too_big};
+use super::{WriteError, checked, square};
 use crate::{Matrix, Triangle};
 
 pub fn read(mut file: File, counts: &Path, samples: Samples) -> Result<Matrix, FileError> {
     check_size(&file, samples.len())?;
-    let mut values = allocate(samples.len())?;
+    let mut values = Triangle::zeros(samples.len())?;
     square::read_floats(&mut file, 4, values.values_mut())?;
     let matrix = checked(samples, values)?;
     if !counts.exists() {
@@ -27,7 +27,7 @@ pub fn read(mut file: File, counts: &Path, samples: Samples) -> Result<Matrix, F
 fn read_weights(path: &Path, n: usize) -> Result<Vec<f32>, FileError> {
     let mut file = File::open(path)?;
     check_size(&file, n)?;
-    let mut weights: Vec<f32> = memory::zeroed(Triangle::entries(n)).map_err(too_big)?;
+    let mut weights: Vec<f32> = memory::zeroed(Triangle::entries(n))?;
     file.read_exact(bytemuck::cast_slice_mut(&mut weights))?;
     weights.iter_mut().for_each(|w| *w = f32::from_bits(u32::from_le(w.to_bits())));
     if !weights.iter().all(|weight| weight.is_finite() && *weight >= 0.0) {

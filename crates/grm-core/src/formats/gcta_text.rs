@@ -7,14 +7,14 @@ use base::{FileError, memory};
 use samples::Samples;
 
 use super::bands::Sink;
-use super::{WriteError, allocate, checked, too_big};
+use super::{WriteError, checked};
 use crate::{Matrix, Triangle};
 
 pub fn read(file: File, samples: Samples) -> Result<Matrix, FileError> {
     let n = samples.len();
     let mut table = Table::with_separator(file, Separator::Blanks)?;
-    let mut values = allocate(n)?;
-    let mut weights: Vec<f32> = memory::zeroed(Triangle::entries(n)).map_err(too_big)?;
+    let mut values = Triangle::zeros(n)?;
+    let mut weights: Vec<f32> = memory::zeroed(Triangle::entries(n))?;
     let mut row = Row::default();
     let pairs = (1..=n).flat_map(|i| (1..=i).map(move |j| (i, j)));
     for (((i, j), value), weight) in pairs.zip(values.values_mut()).zip(&mut weights) {

@@ -8,7 +8,7 @@ use base::words::{count, number};
 use samples::Samples;
 
 use super::bands::{Sink, push_line};
-use super::{WriteError, allocate, checked, square};
+use super::{WriteError, checked, square};
 use crate::{Matrix, Triangle};
 
 /// Only the lower triangle is read, since PLINK's `square0` has zeros above it.
@@ -19,7 +19,7 @@ pub fn read_text(file: File, samples: Samples) -> Result<Matrix, FileError> {
         count(n, "sample")
     );
     let mut table = Table::with_separator(file, Separator::Blanks)?;
-    let (mut values, mut row) = (allocate(n)?, Row::default());
+    let (mut values, mut row) = (Triangle::zeros(n)?, Row::default());
     for i in 0..n {
         if !table.read(&mut row)? || (row.len() != i + 1 && row.len() != n) {
             return Err(FileError::new(format!("row {} {misfit}", i + 1)));
@@ -49,7 +49,7 @@ pub fn read_binary(mut file: File, samples: Samples) -> Result<Matrix, FileError
             count(n, "sample")
         )));
     };
-    let (mut values, mut upper) = (allocate(n)?, vec![0.0; if whole { n } else { 0 }]);
+    let (mut values, mut upper) = (Triangle::zeros(n)?, vec![0.0; if whole { n } else { 0 }]);
     for i in 0..n {
         square::read_floats(&mut file, width, values.row_mut(i))?;
         square::read_floats(&mut file, width, upper.get_mut(i + 1..).unwrap_or_default())?;

@@ -4,8 +4,8 @@ use std::io::Read;
 
 use base::FileError;
 
+use super::WriteError;
 use super::bands::{Sink, push_words};
-use super::{WriteError, allocate};
 use crate::Triangle;
 
 /// Programs round the two halves of a symmetric matrix apart by less than this share.
@@ -19,7 +19,7 @@ pub fn read(
     n: usize,
     mut next_row: impl FnMut(usize, &mut [f64]) -> Result<(), FileError>,
 ) -> Result<Triangle, FileError> {
-    let mut triangle = allocate(n)?;
+    let mut triangle = Triangle::zeros(n)?;
     let weights: Vec<_> = (0..n).map(|j| 1.0 + (j as f64 * std::f64::consts::E).fract()).collect();
     let (mut row, mut gap, mut scale) = (vec![0.0; n], vec![0.0; n], vec![0.0; n]);
     for i in 0..n {
