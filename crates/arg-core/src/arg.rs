@@ -12,6 +12,8 @@ pub struct Arg {
     pub(crate) index: [Vec<u32>; 2],
     sample_nodes: Vec<u32>,
     trees: usize,
+    /// Where the trees start. Only ARG-Needle's files start after 0.
+    pub(crate) start: f64,
 }
 
 /// What tells one local tree from the one before it.
@@ -45,7 +47,8 @@ impl Arg {
         let nodes = (0..).zip(&tables.nodes.flags);
         let sample_nodes =
             nodes.filter(|(_, flags)| *flags & NODE_IS_SAMPLE != 0).map(|(node, _)| node);
-        let mut arg = Self { sample_nodes: sample_nodes.collect(), tables, index, trees: 0 };
+        let mut arg =
+            Self { sample_nodes: sample_nodes.collect(), tables, index, trees: 0, start: 0.0 };
         arg.trees = arg.count_trees()?;
         Ok(arg)
     }
