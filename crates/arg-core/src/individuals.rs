@@ -52,8 +52,15 @@ impl Individuals {
         Self::new((0..haplotypes as u32).map(|haplotype| vec![haplotype]).collect())
     }
 
-    /// The same individuals, with a name each.
-    pub(crate) fn named(self, names: Option<Vec<String>>) -> Self {
+    /// The same individuals with a name each, or with none.
+    ///
+    /// # Panics
+    /// If there are more or fewer names than individuals.
+    pub fn named(self, names: Option<Vec<String>>) -> Self {
+        assert!(
+            names.as_ref().is_none_or(|names| names.len() == self.len()),
+            "each needs one name"
+        );
         Self { names, ..self }
     }
 
@@ -77,7 +84,7 @@ impl Individuals {
         self.haplotypes.is_empty()
     }
 
-    /// Their distinct names, if the file gives them.
+    /// Their names, if the file gives them.
     pub fn names(&self) -> Option<&[String]> {
         self.names.as_deref()
     }

@@ -1,6 +1,6 @@
 //! Reporting progress, and cancelling through the same callback.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 /// The caller's callback asked to stop.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -38,8 +38,14 @@ impl<'a> Progress<'a> {
 
     /// The progress of step `index` of `count` equal steps.
     pub fn part(self, index: usize, count: usize) -> Self {
-        let width = self.width / count.max(1) as f64;
-        Self { start: self.start + index as f64 * width, width, ..self }
+        let count = count.max(1) as f64;
+        self.within(index as f64 / count..(index + 1) as f64 / count)
+    }
+
+    /// The progress of a step that takes the whole from one share to another.
+    pub fn within(self, shares: Range<f64>) -> Self {
+        let width = self.width * (shares.end - shares.start);
+        Self { start: self.start + self.width * shares.start, width, ..self }
     }
 
     /// Says that the share `done`, from 0 to 1, of `stage` is finished.

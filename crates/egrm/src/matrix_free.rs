@@ -1,0 +1,179 @@
+//! The eGRM as an operator: one pass up the clades and one down, for each block of vectors.
+
+use base::Progress;
+use grm_core::{Interrupted, Kind, Matrix, Relatedness};
+use rayon::prelude::*;
+use samples::Samples;
+
+use crate::dag::Dag;
+use crate::gram::Workspace;
+use crate::gram::lanes::vectorised;
+use crate::moment::{self, Moment};
+use crate::rows::Rows;
+use crate::sweep::Sweep;
+use crate::{Error, Options, Part};
+
+/// The vectors that one pass takes: a cache line of them.
+const BLOCK: usize = 8;
+
+/// Collects the clades of genealogies, for an [`Operator`] in each epoch.
+/// ```
+/// use arg_core::{Genealogy, Genome, Phylogenies, Tree};
+/// use egrm::{MatrixFree, Options, Part};
+/// use grm_core::Relatedness;
+///
+/// let tree = Tree::new(3, vec![3, 3, 4, 4], vec![1.0, 1.0, 3.0, 2.0])?;
+/// let genealogy = Phylogenies::new(["a", "b", "c"].map(String::from).into(), vec![tree])?;
+/// let part = Part { genealogy: &genealogy, individuals: &genealogy.individuals(), genome: &Genome::default() };
+///
+/// let mut clades = MatrixFree::new(samples::Samples::unnamed(3), &Options::default())?;
+/// clades.add(part, base::Progress::NONE)?;
+/// let first_column = clades.finish()?[0].multiply(&[1.0, 0.0, 0.0], 1);
+/// assert!((first_column[1] - 1.0 / 14.0).abs() < 1e-15);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct MatrixFree {
+    sweep: Sweep,
+    /// For each epoch.
+    dags: Vec<Vec<Dag>>,
+}
+
+impl MatrixFree {
+    /// Starts with no clades.
+    pub fn new(samples: Samples, options: &Options) -> Result<Self, Error> {
+        let sweep = Sweep::new(samples, options)?;
+        Ok(Self { sweep, dags: vec![Vec::new(); options.epoch_count()] })
+    }
+
+    /// Adds a genealogy. After an error the clades are incomplete, and must be dropped.
+    pub fn add(&mut self, part: Part, progress: Progress) -> Result<(), Error> {
+        let request = self.sweep.admit(part)?;
+        let scales = self.sweep.options.scales(self.sweep.rows.leaves());
+        self.sweep.run(part.genealogy, &request, progress, |graph, _, _| {
+            for (epoch, dags) in self.dags.iter_mut().enumerate() {
+                let all = Dag::new(graph, epoch, |size| scales[size]);
+                dags.push(all.pruned(|clade| all.weights[clade]));
+            }
+            Ok(())
+        })
+    }
+
+    /// The eGRM of each epoch.
+    pub fn finish(self) -> Result<Vec<Operator>, Error> {
+        let sweep = &self.sweep;
+        sweep.check_areas()?;
+        let operator = |(epoch, dags)| Operator {
+            samples: sweep.samples.clone(),
+            rows: sweep.rows.clone(),
+            dags,
+            area: sweep.areas[epoch],
+            weight: sweep.weight(epoch),
+        };
+        Ok(self.dags.into_iter().enumerate().map(operator).collect())
+    }
+}
+
+/// An eGRM that is kept as its clades, at 16 bytes each.
+#[derive(Debug, Clone)]
+pub struct Operator {
+    samples: Samples,
+    rows: Rows,
+    dags: Vec<Dag>,
+    area: f64,
+    weight: f64,
+}
+
+impl Operator {
+    /// The number of clades, which a product's time is proportional to.
+    pub fn clades(&self) -> usize {
+        self.dags.iter().map(|dag| dag.weights.len()).sum()
+    }
+
+    /// The product with the `W` columns from `first` on, for each leaf.
+    fn multiply_block<const W: usize>(
+        &self,
+        block: &[f64],
+        columns: usize,
+        first: usize,
+    ) -> Vec<[f64; W]> {
+        let rows = &self.rows;
+        let entry = |row: usize, column| match column < columns {
+            true => block[row * columns + column] / rows.ploidy(row).sqrt(),
+            false => 0.0,
+        };
+        let of_leaf = |leaf| std::array::from_fn(|lane| entry(rows.row_of(leaf), first + lane));
+        let mut input: Vec<[f64; W]> = (0..rows.leaves()).map(of_leaf).collect();
+        centre(&mut input);
+        let mut product = vec![[0.0; W]; rows.leaves()];
+        // The graphs are worked on in parallel but added in order, so threads change no bits.
+        let mut scratch = vec![Vec::new(); rayon::current_num_threads().min(self.dags.len())];
+        for dags in self.dags.chunks(scratch.len()) {
+            scratch.par_iter_mut().zip(dags).for_each(|(values, dag)| {
+                values.resize(values.len().max(dag.weights.len()), [0.0; W]);
+                values[..input.len()].copy_from_slice(&input);
+                vectorised!(dag.multiply(values));
+            });
+            for values in &scratch[..dags.len()] {
+                product
+                    .iter_mut()
+                    .zip(values)
+                    .for_each(|(sum, &part)| *sum = crate::dag::add(*sum, part));
+            }
+        }
+        centre(&mut product);
+        product
+    }
+
+    fn multiply_in_blocks<const W: usize>(&self, block: &[f64], columns: usize) -> Vec<f64> {
+        let firsts = (0..columns).into_par_iter().step_by(W);
+        let parts: Vec<_> =
+            firsts.map(|first| self.multiply_block::<W>(block, columns, first)).collect();
+        let row = |row: usize| {
+            let (leaves, scale) =
+                (self.rows.leaves_of(row), self.area * self.rows.ploidy(row).sqrt());
+            let part = |column: usize| {
+                parts[column / W][leaves.clone()].iter().map(move |leaf| leaf[column % W])
+            };
+            (0..columns).map(|column| part(column).sum::<f64>() / scale).collect::<Vec<_>>()
+        };
+        (0..self.rows.len()).flat_map(row).collect()
+    }
+}
+
+fn centre<const W: usize>(values: &mut [[f64; W]]) {
+    let sums = values.iter().copied().fold([0.0; W], crate::dag::add);
+    let shift = sums.map(|sum| -sum / values.len() as f64);
+    values.iter_mut().for_each(|value| *value = crate::dag::add(*value, shift));
+}
+
+impl Relatedness for Operator {
+    fn samples(&self) -> &Samples {
+        &self.samples
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Egrm
+    }
+
+    fn multiply(&self, block: &[f64], columns: usize) -> Vec<f64> {
+        assert_eq!(
+            block.len(),
+            self.rows.len() * columns,
+            "the block needs one row for each sample"
+        );
+        match columns {
+            1 => self.multiply_in_blocks::<1>(block, columns),
+            _ => self.multiply_in_blocks::<BLOCK>(block, columns),
+        }
+    }
+
+    fn dense(&self, progress: Progress) -> Result<Matrix, Interrupted> {
+        let (mut sum, mut workspace) = (Moment::new(self.rows.len())?, Workspace::default());
+        for (index, dag) in self.dags.iter().enumerate() {
+            let progress = progress.part(index, self.dags.len());
+            sum.add(dag.clone(), moment::centred, &self.rows, &mut workspace, progress)?;
+        }
+        let values = sum.mean(&self.rows, self.area);
+        Ok(Matrix::new(self.samples.clone(), values, Kind::Egrm).with_weight(self.weight))
+    }
+}

@@ -1,0 +1,177 @@
+//! The varGRM: the variance of each entry of the GRM, given the genealogy.
+//!
+//! One mutation adds k = f·z zᵀ to a GRM, where f = (p(1-p))^α, z = (g - mp)/√m, and g of a row's m
+//! haplotypes carry it. The GRM is the mean over M mutations, so its variance is
+//! E[1/M]·(E[k²] - K²), entry by entry. This module sums k².
+
+use std::ops::Range;
+
+use arg_core::CladeGraph;
+use base::Progress;
+use grm_core::Interrupted;
+use rayon::prelude::*;
+
+use crate::dag::Dag;
+use crate::gram::kernel::Program;
+use crate::gram::lanes::{self, Counts, Lanes, WIDTH, vectorised};
+use crate::gram::{self, Workspace};
+use crate::moment::Moment;
+use crate::rows::Rows;
+
+/// The mean of 1/M, where M is Poisson and not 0.
+pub fn expected_inverse(mean: f64) -> f64 {
+    if mean > 100.0 {
+        // The asymptotic series Σ k!/mean^(k+1), whose 30th term is below 1e-27 of the first.
+        return (1..30).rev().fold(1.0, |rest, k| 1.0 + rest * f64::from(k) / mean) / mean;
+    }
+    let powers = (1..400).map(f64::from).scan(1.0, |power, m| {
+        *power *= mean / m;
+        Some(*power / m)
+    });
+    if mean > 0.0 { powers.sum::<f64>() / mean.exp_m1() } else { 1.0 }
+}
+
+/// Adds Σ w·f²·z_i²·z_j² over the clades, whose weights in `dag` are w·f², to a moment whose
+/// [mean](Moment::mean) is then taken over haploid rows.
+pub fn add_squares(
+    squares: &mut Moment,
+    dag: Dag,
+    graph: &CladeGraph,
+    rows: &Rows,
+    workspace: &mut Workspace,
+    progress: Progress,
+) -> Result<(), Interrupted> {
+    if rows.is_haploid() {
+        // As x is 0 or 1, (x - p)² = (1 - 2p)x + p².
+        return squares.add(dag, |p| (1.0 - 2.0 * p, p * p), rows, workspace, progress);
+    }
+    // A column's z² comes from its counts. A row's is (g + 2·pairs)/m - 2pg + mp², where `pairs`
+    // counts the pairs of its haplotypes in the clade, and each term is a sum down the clades.
+    let program = Program::new(dag);
+    let (meetings, weights) = (Meetings::new(&program, rows), &program.dag().weights);
+    let share = 1.0 / rows.leaves() as f64;
+    let frequency = |clade: usize| f64::from(graph.sizes()[clade]) * share;
+    gram::for_each_band(&mut squares.gram, &workspace.scratch, progress, |band, scratch| {
+        let (columns, counts) = (band.rows.clone(), &mut scratch.counts);
+        let (slots, tile) =
+            (scratch.slots.get(program.slots())?, scratch.tile.zeroed(columns.end)?);
+        let z = Deviations::new(rows, &columns);
+        vectorised!({
+            program.count(rows, columns.clone(), counts);
+            program.descend(
+                slots,
+                #[inline(always)]
+                |clade| z.squares(weights[clade], frequency(clade), &counts[clade]),
+                #[inline(always)]
+                |clade, sum| {
+                    let doubled = sum.scaled(2.0);
+                    for &row in
+                        meetings.at(clade).iter().take_while(|&&row| (row as usize) < columns.end)
+                    {
+                        tile[row as usize] += &doubled;
+                    }
+                    if clade < rows.leaves() && rows.row_of(clade) < columns.end {
+                        tile[rows.row_of(clade)] += sum;
+                    }
+                },
+            );
+            for (row, total) in tile.iter_mut().enumerate() {
+                *total = total.scaled(1.0 / rows.ploidy(row));
+            }
+            let mut constant = Lanes::ZERO;
+            program.descend(
+                slots,
+                #[inline(always)]
+                |clade| {
+                    let p = frequency(clade);
+                    let own = z.squares(-2.0 * p * weights[clade], p, &counts[clade]);
+                    constant += &own.scaled(-0.5 * p);
+                    own
+                },
+                #[inline(always)]
+                |clade, sum| {
+                    if clade < rows.leaves() && rows.row_of(clade) < columns.end {
+                        tile[rows.row_of(clade)] += sum;
+                    }
+                },
+            );
+            for (row, total) in tile.iter_mut().enumerate() {
+                *total += &constant.scaled(rows.ploidy(row));
+            }
+            lanes::add_transposed(band, tile);
+        });
+        Ok(())
+    })
+}
+
+/// The z of a band's columns.
+struct Deviations {
+    ploidy: Lanes,
+    inverse: Lanes,
+}
+
+impl Deviations {
+    fn new(rows: &Rows, columns: &Range<usize>) -> Self {
+        let ploidy =
+            Lanes::from_fn(|lane| rows.ploidy((columns.start + lane).min(columns.end - 1)));
+        Self { ploidy, inverse: Lanes::from_fn(|lane| 1.0 / ploidy.0[lane]) }
+    }
+
+    /// `weight` times z², in a clade of frequency `p`.
+    #[inline(always)]
+    fn squares(&self, weight: f64, p: f64, counts: &Counts) -> Lanes {
+        Lanes::from_fn(|lane| {
+            let deviation = f64::from(counts[lane]) - self.ploidy.0[lane] * p;
+            weight * deviation * deviation * self.inverse.0[lane]
+        })
+    }
+}
+
+/// For each clade, the rows that have a haplotype in each of its two parts: in rising order, and
+/// once for each such pair. A pair in any clade meets in exactly one clade at or below it.
+struct Meetings {
+    starts: Vec<usize>,
+    rows: Vec<u32>,
+}
+
+impl Meetings {
+    fn new(program: &Program, rows: &Rows) -> Self {
+        let dag = program.dag();
+        let in_band = |counts: &mut Vec<_>, first: usize| {
+            let mut found = Vec::new();
+            vectorised!({
+                program.count(rows, first..rows.len().min(first + WIDTH), counts);
+                for (clade, &[a, b]) in (dag.leaves() as u32..).zip(&dag.children) {
+                    let (a, b) = (&counts[a as usize], &counts[b as usize]);
+                    let mut both = (0..WIDTH).fold(0_u32, |bits, lane| {
+                        bits | u32::from(a[lane].min(b[lane]) > 0) << lane
+                    });
+                    while both != 0 {
+                        let lane = both.trailing_zeros() as usize;
+                        let pairs = usize::from(a[lane]) * usize::from(b[lane]);
+                        found.extend(std::iter::repeat_n((clade, (first + lane) as u32), pairs));
+                        both &= both - 1;
+                    }
+                }
+            });
+            found
+        };
+        let found: Vec<_> =
+            (0..rows.len()).into_par_iter().step_by(WIDTH).map_init(Vec::new, in_band).collect();
+        let mut starts = vec![0; program.clades() + 2];
+        found.iter().flatten().for_each(|&(clade, _)| starts[clade as usize + 2] += 1);
+        (1..starts.len()).for_each(|clade| starts[clade] += starts[clade - 1]);
+        let mut rows = vec![0; starts[starts.len() - 1]];
+        for (clade, row) in found.into_iter().flatten() {
+            let next = &mut starts[clade as usize + 1];
+            rows[*next] = row;
+            *next += 1;
+        }
+        Self { starts, rows }
+    }
+
+    #[inline(always)]
+    fn at(&self, clade: usize) -> &[u32] {
+        &self.rows[self.starts[clade]..self.starts[clade + 1]]
+    }
+}
