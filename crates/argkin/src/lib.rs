@@ -1,0 +1,66 @@
+//! argkin's command line: flags, a progress bar and exit codes, over the `commands` crate.
+//!
+//! ```
+//! assert_eq!(argkin::run(["argkin", "info", "no-such-file.trees"]), 1);
+//! ```
+
+mod flags;
+mod terminal;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+
+use base::{FileError, Progress};
+use clap::Parser;
+use commands::{Error, Summary};
+
+use flags::{Command, Flags};
+use terminal::Terminal;
+
+/// Runs a command line, whose first word is the program's name. Returns the exit code: 0, 1 for
+/// bad input, 2 for bad usage, or 130 after Ctrl-C.
+pub fn run(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+    let flags = match Flags::try_parse_from(words) {
+        Ok(flags) => flags,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let (message, code) = match on_threads(&flags) {
+        Ok(_) if flags.quiet => return 0,
+        Ok(summary) => (summary.to_string(), 0),
+        Err(Error::Cancelled(_)) => {
+            ("Stopped; nothing was written\n".into(), terminal::INTERRUPTED)
+        }
+        Err(error @ Error::Input(_)) => (format!("error: {error}\n"), 1),
+        Err(error @ Error::Usage(_)) => (format!("error: {error}\n"), 2),
+    };
+    // If standard error is closed, there is nobody to tell.
+    let _ = io::stderr().write_all(message.as_bytes());
+    code
+}
+
+fn on_threads(flags: &Flags) -> Result<Summary, Error> {
+    let terminal = Terminal::new(flags.quiet);
+    let report = |stage: &str, done| terminal.report(stage, done);
+    let threads = flags.threads.map_or(0, |threads| threads.get().into());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+    let pool = pool.map_err(|error| Error::Usage(format!("{error}; ask for fewer --threads")))?;
+    pool.install(|| dispatch(&flags.command, Progress::new(&report)))
+}
+
+fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
+    match command {
+        Command::Egrm(options) => commands::egrm::run(options, progress),
+        Command::Merge(options) => commands::merge::run(options, progress),
+        Command::Info(options) => {
+            match write!(io::stdout(), "{}", commands::info::run(options, progress)?) {
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                    Err(FileError::from(error).into())
+                }
+                _ => Ok(Summary::default()),
+            }
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Naming the samples of an input, and choosing among them.
+
+use std::path::{Path, PathBuf};
+
+use arg_core::Individuals;
+use base::words::{count, examples, number};
+use base::{FileError, InFile};
+use samples::{IdList, Samples};
+
+use crate::Summary;
+
+/// The samples' names, and which to use.
+#[derive(Debug, Clone, PartialEq, Eq, Default, clap::Args)]
+#[command(next_help_heading = "Samples")]
+pub struct SampleOptions {
+    /// The samples' names, in the input's order: a list, .fam, .sample or .poplabels file
+    #[arg(long, value_name = "FILE")]
+    pub ids: Option<PathBuf>,
+    /// Use only these samples; frequencies are counted among them
+    #[arg(long, value_name = "FILE")]
+    pub keep: Option<PathBuf>,
+}
+
+impl SampleOptions {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.ids.iter().chain(&self.keep)
+    }
+}
+
+/// The lists of [`SampleOptions`], read once for all inputs.
+pub(crate) struct Cohort<'a> {
+    ids: Option<(&'a Path, Samples)>,
+    keep: Option<(&'a Path, IdList)>,
+    /// The names that the first genealogy had before `ids` replaced them.
+    replaced: Option<Samples>,
+}
+
+impl<'a> Cohort<'a> {
+    pub fn open(options: &'a SampleOptions) -> Result<Self, FileError> {
+        let list = |path: &'a Option<PathBuf>| {
+            path.as_deref().map(|path| Ok::<_, FileError>((path, IdList::open(path)?)))
+        };
+        let distinct = |(path, list): (_, IdList)| {
+            Samples::new(list.ids).map(|ids| (path, ids)).map_err(FileError::new).in_file(path)
+        };
+        let ids = list(&options.ids).transpose()?.map(distinct).transpose()?;
+        Ok(Self { ids, keep: list(&options.keep).transpose()?, replaced: None })
+    }
+
+    /// The given names, if there are any, in place of an input's `own`.
+    pub fn rename(&self, own: Samples) -> Result<Samples, FileError> {
+        match &self.ids {
+            Some((_, ids)) if ids.len() == own.len() => Ok(ids.clone()),
+            Some((path, ids)) => Err(miscount(path, ids, &count(own.len(), "sample"))),
+            None => Ok(own),
+        }
+    }
+
+    /// The rows to keep, if not all.
+    pub fn kept(
+        &self,
+        samples: &Samples,
+        summary: &mut Summary,
+    ) -> Result<Option<Vec<usize>>, FileError> {
+        let Some((path, list)) = &self.keep else { return Ok(None) };
+        let (rows, unknown) = list.rows_of(samples).map_err(FileError::new).in_file(path)?;
+        let (kept, path) = (number(rows.len()), path.display());
+        summary.note(format!("Kept {kept} of {}, as {path} lists", count(samples.len(), "sample")));
+        if !unknown.is_empty() {
+            let (how_many, some) = (count(unknown.len(), "ID"), examples(&unknown));
+            summary.note(format!("No sample matches {how_many} of {path}: {some}"));
+        }
+        Ok(Some(rows))
+    }
+
+    /// The kept rows of a genealogy whose file has the individuals `own`, and their names.
+    pub fn rows(
+        &mut self,
+        own: Individuals,
+        ploidy: Option<usize>,
+        summary: &mut Summary,
+    ) -> Result<(Individuals, Samples), FileError> {
+        let (individuals, samples) = match self.ids.clone() {
+            Some((path, ids)) => {
+                let own = self.in_first_order(own)?;
+                name(&own, ploidy, path, ids)?
+            }
+            None => named(regroup(&own, ploidy)?)?,
+        };
+        Ok(match self.kept(&samples, summary)? {
+            Some(rows) => (individuals.select(&rows), samples.select(&rows)),
+            None => (individuals, samples),
+        })
+    }
+
+    /// Given names go by position in the first file. Later files that have names join it by those.
+    fn in_first_order(&mut self, own: Individuals) -> Result<Individuals, FileError> {
+        if own.names().is_none() {
+            return Ok(own);
+        }
+        let (own, names) = named(own)?;
+        let first = self.replaced.get_or_insert_with(|| names.clone());
+        Ok(own.select(&first.rows_in(&names).map_err(differs_from_first)?))
+    }
+}
+
+pub(crate) fn differs_from_first(error: samples::Error) -> FileError {
+    FileError::new(format!("compared with the first input, {error}; list those to use with --keep"))
+}
+
+fn regroup(own: &Individuals, ploidy: Option<usize>) -> Result<Individuals, FileError> {
+    let Some(ploidy) = ploidy else { return Ok(own.clone()) };
+    let regrouped = own
+        .with_ploidy(ploidy)
+        .map_err(|error| FileError::new(format!("{error}; check --ploidy")))?;
+    // Individuals that stay as they are keep the order that they were put in.
+    let sorted = |individuals: &Individuals| {
+        individuals.haplotypes().iter().cloned().collect::<std::collections::BTreeSet<_>>()
+    };
+    Ok(if ploidy > 1 && own.names().is_some() && sorted(own) == sorted(&regrouped) {
+        own.clone()
+    } else {
+        regrouped
+    })
+}
+
+pub(crate) fn named(individuals: Individuals) -> Result<(Individuals, Samples), FileError> {
+    let samples = match individuals.names() {
+        Some(names) => Samples::new(names.iter().map(String::as_str)).map_err(FileError::new)?,
+        None => Samples::unnamed(individuals.len()),
+    };
+    Ok((individuals, samples))
+}
+
+/// `ids` name the rows, or else the file's individuals, or else adjacent pairs of haplotypes.
+fn name(
+    own: &Individuals,
+    ploidy: Option<usize>,
+    path: &Path,
+    ids: Samples,
+) -> Result<(Individuals, Samples), FileError> {
+    let (rows, haplotypes) = (regroup(own, ploidy)?, own.haplotype_count());
+    let people = match ids.len() {
+        names if names == rows.len() => return Ok((rows, ids)),
+        names if names == own.len() => Some(own.clone()),
+        names if 2 * names == haplotypes && own.len() == haplotypes => own.with_ploidy(2).ok(),
+        _ => None,
+    };
+    match (people, ploidy) {
+        (Some(people), None) => Ok((people, ids)),
+        (Some(people), Some(1)) => named(regroup(
+            &people.named(Some(ids.iter().map(|id| id.iid.clone()).collect())),
+            ploidy,
+        )?),
+        _ => Err(miscount(
+            path,
+            &ids,
+            &format!("{} with {}", count(rows.len(), "row"), count(haplotypes, "haplotype")),
+        )),
+    }
+}
+
+fn miscount(path: &Path, ids: &Samples, wanted: &str) -> FileError {
+    let (names, some) = (count(ids.len(), "name"), examples(ids.iter()));
+    FileError::new(format!(
+        "{names} ({some}) do not fit the input's {wanted}; give one name for each, in order"
+    ))
+    .in_file(path)
+}

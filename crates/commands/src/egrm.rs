@@ -1,0 +1,92 @@
+//! `argkin egrm`: the eGRM, varGRM or mean TMRCA of genealogies.
+
+use std::path::PathBuf;
+
+use base::Progress;
+use base::output::Outputs;
+use base::words::count;
+use egrm::{Dense, Statistic};
+use grm_core::Kind;
+use grm_core::formats::MatrixFile;
+
+use crate::genealogies::Genealogies;
+use crate::{ArgOptions, Error, Input, SampleOptions, Summary, VariantWeights};
+
+const DEFAULT_MUTATION_RATE: f64 = 1e-8;
+
+/// The options of [`run`].
+#[derive(Debug, Clone, PartialEq, Default, clap::Args)]
+pub struct Options {
+    /// Genealogies (.trees, .tsz, .argn, Relate's .anc, Newick, NEXUS); several make one matrix
+    #[arg(value_name = "ARG", required = true)]
+    pub inputs: Vec<Input>,
+    /// The matrix to write: .npy, .grm.bin, .grm.gz, .grm, .rel, .rel.bin or .tsv
+    #[arg(short, long, value_name = "K")]
+    pub output: PathBuf,
+    /// Also write the varGRM, the variance of each entry given the genealogy
+    #[arg(long, value_name = "K2")]
+    pub variance: Option<PathBuf>,
+    /// Mutations for each base and unit of time, for the varGRM [default: 1e-8]
+    #[arg(long, value_name = "RATE", requires = "variance")]
+    pub mutation_rate: Option<f64>,
+    /// Write the mean time to the most recent common ancestor in place of the eGRM
+    #[arg(long, conflicts_with_all = ["variance", "time", "epochs", "alpha", "maf", "mac"])]
+    pub tmrca: bool,
+    /// Which samples.
+    #[command(flatten)]
+    pub samples: SampleOptions,
+    /// Which part of the genealogies.
+    #[command(flatten)]
+    pub genealogy: ArgOptions,
+    /// How much each branch counts.
+    #[command(flatten)]
+    pub weights: VariantWeights,
+}
+
+/// Computes the matrices and writes them.
+pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
+    let Options { inputs, samples, genealogy, weights, .. } = options;
+    let genealogies = Genealogies { inputs, options: genealogy, samples, weights };
+    let mutation_rate = options.mutation_rate.unwrap_or(DEFAULT_MUTATION_RATE);
+    let statistic = match (options.tmrca, &options.variance) {
+        (true, None) => Statistic::Tmrca,
+        (true, Some(_)) => return Err(Error::usage("a TMRCA has no varGRM; ask for one of them")),
+        (false, Some(_)) => Statistic::EgrmAndVariance { mutation_rate },
+        (false, None) => Statistic::Egrm,
+    };
+    let (mut outputs, mut files, tags) = (Outputs::default(), Vec::new(), genealogies.epoch_tags());
+    outputs.protect(genealogies.paths());
+    for path in [&options.output].into_iter().chain(&options.variance) {
+        let file = MatrixFile::to_write(path).map_err(Error::usage)?;
+        files.extend(
+            tags.iter().map(|tag| tag.as_ref().map_or(file.clone(), |tag| file.tagged(tag))),
+        );
+    }
+    files.iter().try_for_each(|file| outputs.check(file.path()))?;
+
+    let (mut summary, egrm_options) = (Summary::default(), genealogies.egrm_options());
+    let start = |samples| Dense::new(samples, statistic, &egrm_options);
+    let matrices = genealogies.fold(&mut summary, progress, start, Dense::add)?.finish();
+    let matrices = matrices.map_err(|error| match &inputs[..] {
+        [only] => Error::from(error).in_file(&only.path),
+        _ => error.into(),
+    })?;
+
+    for (index, (matrix, file)) in matrices.iter().zip(&files).enumerate() {
+        let epoch = index % tags.len();
+        let mut settings = genealogies.settings(epoch);
+        if matrix.kind == Kind::VarGrm {
+            settings.insert("mutation_rate".into(), mutation_rate.into());
+        }
+        file.write(matrix, &settings, &mut outputs, progress.part(index, files.len()))?;
+        let during = tags[epoch].as_ref().map_or(String::new(), |tag| format!(" in {tag}"));
+        let (samples, weight) =
+            (count(matrix.samples().len(), "sample"), matrix.weight.unwrap_or(0.0) as f32);
+        summary.note(format!(
+            "Computed the {} of {samples}{during}, with weight {weight}",
+            matrix.kind.name()
+        ));
+    }
+    summary.written = outputs.commit()?;
+    Ok(summary)
+}

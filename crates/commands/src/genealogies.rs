@@ -1,0 +1,291 @@
+//! Opening genealogies as the parts of one matrix.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arg_core::formats::maps::Maps;
+use arg_core::formats::newick::TreeFile;
+use arg_core::formats::{Content, GenealogyFile};
+use arg_core::{GeneticMap, Genome, Outline};
+use base::words::{count, number};
+use base::{FileError, InFile, Progress};
+use egrm::Part;
+use grm_core::formats::Settings;
+use samples::Samples;
+
+use crate::cohort::{Cohort, differs_from_first};
+use crate::summary::bases;
+use crate::{Error, Input, SampleOptions, Summary, VariantWeights, ranges};
+
+const DEFAULT_BURNIN: f64 = 0.25;
+
+/// Which part of a genealogy to use.
+#[derive(Debug, Clone, PartialEq, Default, clap::Args)]
+#[command(next_help_heading = "Genealogies")]
+pub struct ArgOptions {
+    /// Make a row of every N adjacent haplotypes [default: the file's individuals]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    pub ploidy: Option<u8>,
+    /// Only branches from time A up to B, in the file's units
+    #[arg(long, value_name = "A:B", value_parser = ranges::range, allow_hyphen_values = true)]
+    pub time: Option<Range<f64>>,
+    /// One result for the epoch from each time to the next, such as 0,100,inf
+    #[arg(long, value_name = "T0,T1,…", value_delimiter = ',', value_parser = ranges::number)]
+    #[arg(conflicts_with = "time", allow_hyphen_values = true)]
+    pub epochs: Vec<f64>,
+    /// Only positions from A up to B
+    #[arg(long, value_name = "A:B", value_parser = ranges::range)]
+    pub region: Option<Range<f64>>,
+    /// Weigh by genetic length: one map for each input, or one of all chromosomes
+    #[arg(long, value_name = "FILE")]
+    pub map: Vec<PathBuf>,
+    /// Count long stretches with no sites too, and Relate's stretch before its first SNP
+    #[arg(long)]
+    pub keep_gaps: bool,
+    /// Leave out each input's first tree, as the eGRM paper did
+    #[arg(long)]
+    pub skip_first_tree: bool,
+    /// The share of each file's phylogenies to discard from its start [default: 0.25]
+    #[arg(long, value_name = "SHARE")]
+    pub burnin: Option<f64>,
+    /// Only each file's phylogenies from A up to B, counted from 0
+    #[arg(long, value_name = "A:B", value_parser = ranges::indexes, conflicts_with = "burnin")]
+    pub select: Option<Range<usize>>,
+}
+
+/// The genealogies of a command, with all the options that bear on them.
+pub(crate) struct Genealogies<'a> {
+    pub inputs: &'a [Input],
+    pub options: &'a ArgOptions,
+    pub samples: &'a SampleOptions,
+    pub weights: &'a VariantWeights,
+}
+
+impl Genealogies<'_> {
+    /// Every file that will be read.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let genealogies = self.inputs.iter().flat_map(|input| GenealogyFile::paths(&input.path));
+        genealogies.chain(self.samples.paths().chain(&self.options.map).cloned()).collect()
+    }
+
+    pub fn egrm_options(&self) -> egrm::Options {
+        let (default, VariantWeights { alpha, maf, mac }) =
+            (egrm::Options::default(), self.weights.clone());
+        egrm::Options {
+            alpha: alpha.unwrap_or(default.alpha),
+            epochs: match &self.options.time {
+                Some(time) => vec![time.start, time.end],
+                None if self.options.epochs.is_empty() => default.epochs,
+                None => self.options.epochs.clone(),
+            },
+            minor_frequency: maf.unwrap_or(default.minor_frequency),
+            minor_count: mac.unwrap_or(default.minor_count),
+        }
+    }
+
+    /// What sets each epoch's files apart, if there are epochs.
+    pub fn epoch_tags(&self) -> Vec<Option<String>> {
+        match &self.options.epochs[..] {
+            [] => vec![None],
+            times => {
+                times.array_windows().map(|[start, end]| Some(format!("{start}-{end}"))).collect()
+            }
+        }
+    }
+
+    /// How an epoch's matrix was computed.
+    pub fn settings(&self, epoch: usize) -> Settings {
+        let (options, egrm) = (self.options, self.egrm_options());
+        let time = egrm.epochs[epoch]..egrm.epochs[epoch + 1];
+        let paths = |paths: Vec<&PathBuf>| {
+            paths.iter().map(|path| path.to_string_lossy().into_owned()).collect::<Vec<_>>()
+        };
+        crate::summary::settings(serde_json::json!({
+            "inputs": paths(self.inputs.iter().map(|input| &input.path).collect()),
+            "alpha": egrm.alpha,
+            "maf": self.weights.maf.as_ref().map(ranges::text),
+            "mac": self.weights.mac.as_ref().map(ranges::text),
+            "ploidy": options.ploidy,
+            "time": time.start.is_finite().then(|| ranges::text(&time)),
+            "region": options.region.as_ref().map(ranges::text),
+            "map": (!options.map.is_empty()).then(|| paths(options.map.iter().collect())),
+            "keep_gaps": options.keep_gaps,
+            "skip_first_tree": options.skip_first_tree,
+            "burnin": options.burnin,
+            "select": options.select.as_ref().map(|trees| format!("{}:{}", trees.start, trees.end)),
+        }))
+    }
+
+    /// Opens the inputs one at a time, and `add`s each to what `start` makes of the first's samples.
+    pub fn fold<T>(
+        &self,
+        summary: &mut Summary,
+        progress: Progress,
+        start: impl Fn(Samples) -> Result<T, egrm::Error>,
+        add: impl Fn(&mut T, Part, Progress) -> Result<(), egrm::Error>,
+    ) -> Result<T, Error> {
+        crate::input::check_distinct(
+            self.inputs.iter().map(|input| GenealogyFile::paths(&input.path).swap_remove(0)),
+        )?;
+        let (maps, mut cohort) = (self.maps()?, Cohort::open(self.samples)?);
+        let mut sum: Option<(T, Samples)> = None;
+        for (index, (Input { path, .. }, map)) in self.inputs.iter().zip(maps).enumerate() {
+            let ArgOptions { region, keep_gaps, skip_first_tree, ploidy, .. } =
+                self.options.clone();
+            let genome = Genome { region, map, keep_gaps, skip_first_tree };
+            let file = self.open(path, &genome, summary)?;
+            let genealogy = file.genealogy();
+            let rows = cohort.rows(genealogy.individuals(), ploidy.map(usize::from), summary);
+            let (individuals, samples) = rows.in_file(path)?;
+            let in_file = |error| Error::from(error).in_file(path);
+            let (total, first) = match &mut sum {
+                Some(sum) => sum,
+                None => sum.insert((start(samples.clone()).map_err(in_file)?, samples.clone())),
+            };
+            let individuals = individuals
+                .select(&first.rows_in(&samples).map_err(differs_from_first).in_file(path)?);
+            if ploidy.is_none() && may_be_diploid(&file, &individuals) {
+                summary.note(
+                    "Each row is a haplotype; --ploidy 2 makes individuals of adjacent pairs",
+                );
+            }
+            let part = Part { genealogy, individuals: &individuals, genome: &genome };
+            add(total, part, progress.part(index, self.inputs.len())).map_err(in_file)?;
+        }
+        sum.map(|(total, _)| total).ok_or_else(|| Error::usage("give at least one genealogy"))
+    }
+
+    fn open(
+        &self,
+        path: &Path,
+        genome: &Genome,
+        summary: &mut Summary,
+    ) -> Result<GenealogyFile, Error> {
+        let mut file = GenealogyFile::open(path)?;
+        let outline = file.genealogy().outline();
+        let (haplotypes, trees) =
+            (count(outline.haplotypes, "haplotype"), count(outline.trees, "tree"));
+        let over = outline
+            .extent
+            .as_ref()
+            .map_or(String::new(), |all| format!(" over {}", bases(all.end - all.start)));
+        summary.note(format!(
+            "Read {} ({}): {haplotypes}, {trees}{over}",
+            path.display(),
+            file.format.name()
+        ));
+        match &mut file.content {
+            Content::Trees(trees) => {
+                self.choose_trees(trees, path, summary).map_err(|error| error.in_file(path))?
+            }
+            _ if self.options.burnin.is_some() || self.options.select.is_some() => {
+                return Err(Error::usage(
+                    "--burnin and --select are for phylogenies; use --region on an ARG",
+                ));
+            }
+            _ => note_left_out(&outline, genome, path, summary),
+        }
+        Ok(file)
+    }
+
+    fn choose_trees(
+        &self,
+        file: &mut TreeFile,
+        path: &Path,
+        summary: &mut Summary,
+    ) -> Result<(), Error> {
+        if self.samples.ids.is_some() || self.options.ploidy.is_some_and(|ploidy| ploidy > 1) {
+            return Err(Error::usage(
+                "a phylogeny's tips have names and no order, so --ids and --ploidy do not apply",
+            ));
+        }
+        let (all, burnin) =
+            (file.phylogenies.trees().len(), self.options.burnin.unwrap_or(DEFAULT_BURNIN));
+        if !(0.0..1.0).contains(&burnin) {
+            return Err(Error::usage(
+                "--burnin is a share, from 0 up to 1; --select takes tree numbers",
+            ));
+        }
+        // The small term keeps 0.29 of 100 trees from being 28.
+        let chosen =
+            self.options.select.clone().unwrap_or((burnin * all as f64 + 1e-9) as usize..all);
+        file.phylogenies.select(chosen.clone());
+        let (used, path) = (file.phylogenies.trees().len(), path.display());
+        if used == 0 {
+            return Err(FileError::new(format!(
+                "none of its {} is chosen; check --select and --burnin",
+                count(all, "tree")
+            ))
+            .into());
+        }
+        if used < all {
+            let why = if self.options.select.is_some() {
+                "not selected"
+            } else {
+                "burn-in; see --burnin"
+            };
+            summary.note(format!("Left out {} of the trees of {path} ({why})", number(all - used)));
+        }
+        if file.unfinished {
+            summary.note(format!("Left out the unfinished last tree of {path}"));
+        }
+        Ok(())
+    }
+
+    /// Each input's map. A chromosome is never guessed from a file's name or place.
+    fn maps(&self) -> Result<Vec<Option<Arc<GeneticMap>>>, Error> {
+        let (paths, inputs) = (&self.options.map, self.inputs);
+        let files = paths.iter().map(|path| Maps::open(path)).collect::<Result<Vec<_>, _>>()?;
+        let by_name = matches!(&files[..], [only] if only.names_chromosomes())
+            && inputs.iter().all(|input| input.chromosome.is_some());
+        if !(files.is_empty() || files.len() == inputs.len() || by_name) {
+            return Err(Error::usage(
+                "give --map once for each input, in the same order; or give one map with a chromosome \
+                 column and write the inputs as CHR=FILE",
+            ));
+        }
+        let of = |(index, input): (usize, &Input)| {
+            let index = if by_name { 0 } else { index };
+            files
+                .get(index)
+                .map(|maps| maps.of(input.chromosome.as_deref()).in_file(&paths[index]))
+                .transpose()
+        };
+        Ok(inputs.iter().enumerate().map(of).collect::<Result<_, _>>()?)
+    }
+}
+
+/// Relate's files, and the `.trees` made from them, do not say which haplotypes go together.
+pub(crate) fn may_be_diploid(file: &GenealogyFile, rows: &arg_core::Individuals) -> bool {
+    !matches!(file.content, Content::Trees(_))
+        && rows.len() == rows.haplotype_count()
+        && file.genealogy().individuals().haplotype_count().is_multiple_of(2)
+}
+
+fn note_left_out(outline: &Outline, genome: &Genome, path: &Path, summary: &mut Summary) {
+    let (gaps, path) = (genome.gaps(outline), path.display());
+    if !gaps.is_empty() {
+        let (total, gaps) =
+            (bases(gaps.iter().map(|gap| gap.end - gap.start).sum()), count(gaps.len(), "gap"));
+        summary.note(format!(
+            "Left out {total} of {path} in {gaps} with no sites; --keep-gaps keeps them"
+        ));
+    }
+    if genome.skip_first_tree {
+        summary.note(format!(
+            "Left out the first tree of {path}, which ends at {}",
+            outline.first_tree_end
+        ));
+    }
+    if let (Some(map), Some(extent)) = (&genome.map, &outline.extent) {
+        let region = genome.region.as_ref().unwrap_or(extent);
+        let (start, end) = (extent.start.max(region.start), extent.end.min(region.end));
+        let (first, last) = (map.points()[0].0, map.points()[map.points().len() - 1].0);
+        let outside = (end - start) - (end.min(last) - start.max(first)).max(0.0);
+        if outside > 0.0 {
+            summary
+                .note(format!("Left out {} of {path} beyond the ends of the map", bases(outside)));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What a command tells its user when it is done.
+
+use std::fmt;
+use std::path::PathBuf;
+
+/// What was read, what was left out and why, and what was written.
+#[derive(Debug, Clone, PartialEq, Eq, Default)]
+pub struct Summary {
+    /// Sentences about the inputs and the result, in order.
+    pub notes: Vec<String>,
+    /// The files that were written.
+    pub written: Vec<PathBuf>,
+}
+
+impl Summary {
+    /// Adds a sentence, unless an earlier input gave the same one.
+    pub(crate) fn note(&mut self, sentence: impl Into<String>) {
+        let sentence = sentence.into();
+        if !self.notes.contains(&sentence) {
+            self.notes.push(sentence);
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const MOST_SHOWN: usize = 8;
+        self.notes.iter().try_for_each(|note| writeln!(f, "{note}"))?;
+        let shown: Vec<_> =
+            self.written.iter().take(MOST_SHOWN).map(|path| path.to_string_lossy()).collect();
+        match self.written.len() - shown.len() {
+            _ if shown.is_empty() => Ok(()),
+            0 => writeln!(f, "Wrote {}", shown.join(", ")),
+            more => writeln!(f, "Wrote {} and {more} more", shown.join(", ")),
+        }
+    }
+}
+
+/// A stretch of genome in the unit that suits it.
+pub(crate) fn bases(length: f64) -> String {
+    match length {
+        1e6.. => format!("{:.2} Mb", length / 1e6),
+        1e3.. => format!("{:.1} kb", length / 1e3),
+        _ => format!("{} bp", length as f32),
+    }
+}
+
+/// The entries of a JSON object that have a value.
+pub(crate) fn settings(object: serde_json::Value) -> grm_core::formats::Settings {
+    let entries = object.as_object().into_iter().flatten();
+    entries
+        .filter(|(_, value)| !value.is_null())
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect()
+}
