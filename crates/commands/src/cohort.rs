@@ -81,16 +81,42 @@ impl<'a> Cohort<'a> {
         summary: &mut Summary,
     ) -> Result<(Individuals, Samples), FileError> {
         let (individuals, samples) = match self.ids.clone() {
-            Some((path, ids)) => {
-                let own = self.in_first_order(own)?;
-                name(&own, ploidy, path, ids)?
-            }
+            Some((path, ids)) => self.name(own, ploidy, path, ids)?,
             None => named(regroup(&own, ploidy)?)?,
         };
         Ok(match self.kept(&samples, summary)? {
             Some(rows) => (individuals.select(&rows), samples.select(&rows)),
             None => (individuals, samples),
         })
+    }
+
+    /// `ids` name the rows, or else the file's individuals, or else adjacent pairs of haplotypes.
+    fn name(
+        &mut self,
+        own: Individuals,
+        ploidy: Option<usize>,
+        path: &Path,
+        ids: Samples,
+    ) -> Result<(Individuals, Samples), FileError> {
+        let (rows, haplotypes) = (regroup(&own, ploidy)?, own.haplotype_count());
+        let people = match ids.len() {
+            names if names == rows.len() => return Ok((self.in_first_order(rows)?, ids)),
+            names if names == own.len() => Some(own),
+            names if 2 * names == haplotypes && own.len() == haplotypes => own.with_ploidy(2).ok(),
+            _ => None,
+        };
+        match (people, ploidy) {
+            (Some(people), None) => Ok((self.in_first_order(people)?, ids)),
+            (Some(people), Some(1)) => {
+                let names = ids.iter().map(|id| id.iid.clone()).collect();
+                named(regroup(&self.in_first_order(people)?.named(Some(names)), ploidy)?)
+            }
+            _ => Err(miscount(
+                path,
+                &ids,
+                &format!("{} with {}", count(rows.len(), "row"), count(haplotypes, "haplotype")),
+            )),
+        }
     }
 
     /// Given names go by position in the first file. Later files that have names join it by those.
@@ -109,19 +135,8 @@ pub(crate) fn differs_from_first(error: samples::Error) -> FileError {
 }
 
 fn regroup(own: &Individuals, ploidy: Option<usize>) -> Result<Individuals, FileError> {
-    let Some(ploidy) = ploidy else { return Ok(own.clone()) };
-    let regrouped = own
-        .with_ploidy(ploidy)
-        .map_err(|error| FileError::new(format!("{error}; check --ploidy")))?;
-    // Individuals that stay as they are keep the order that they were put in.
-    let sorted = |individuals: &Individuals| {
-        individuals.haplotypes().iter().cloned().collect::<std::collections::BTreeSet<_>>()
-    };
-    Ok(if ploidy > 1 && own.names().is_some() && sorted(own) == sorted(&regrouped) {
-        own.clone()
-    } else {
-        regrouped
-    })
+    let regrouped = ploidy.map_or(Ok(own.clone()), |ploidy| own.with_ploidy(ploidy));
+    regrouped.map_err(|error| FileError::new(format!("{error}; check --ploidy")))
 }
 
 pub(crate) fn named(individuals: Individuals) -> Result<(Individuals, Samples), FileError> {
@@ -130,34 +145,6 @@ pub(crate) fn named(individuals: Individuals) -> Result<(Individuals, Samples), 
         None => Samples::unnamed(individuals.len()),
     };
     Ok((individuals, samples))
-}
-
-/// `ids` name the rows, or else the file's individuals, or else adjacent pairs of haplotypes.
-fn name(
-    own: &Individuals,
-    ploidy: Option<usize>,
-    path: &Path,
-    ids: Samples,
-) -> Result<(Individuals, Samples), FileError> {
-    let (rows, haplotypes) = (regroup(own, ploidy)?, own.haplotype_count());
-    let people = match ids.len() {
-        names if names == rows.len() => return Ok((rows, ids)),
-        names if names == own.len() => Some(own.clone()),
-        names if 2 * names == haplotypes && own.len() == haplotypes => own.with_ploidy(2).ok(),
-        _ => None,
-    };
-    match (people, ploidy) {
-        (Some(people), None) => Ok((people, ids)),
-        (Some(people), Some(1)) => named(regroup(
-            &people.named(Some(ids.iter().map(|id| id.iid.clone()).collect())),
-            ploidy,
-        )?),
-        _ => Err(miscount(
-            path,
-            &ids,
-            &format!("{} with {}", count(rows.len(), "row"), count(haplotypes, "haplotype")),
-        )),
-    }
 }
 
 fn miscount(path: &Path, ids: &Samples, wanted: &str) -> FileError {
