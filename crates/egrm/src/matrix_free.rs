@@ -7,7 +7,7 @@ use samples::Samples;
 
 use crate::dag::Dag;
 use crate::gram::Workspace;
-use crate::gram::lanes::vectorised;
+use crate::gram::simd::vectorised;
 use crate::moment::{self, Moment};
 use crate::rows::Rows;
 use crate::sweep::Sweep;

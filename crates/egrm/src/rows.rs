@@ -44,6 +44,11 @@ impl Rows {
         self.leaves_of(row).len() as f64
     }
 
+    /// The row of each leaf.
+    pub fn of_leaves(&self) -> &[u32] {
+        &self.row_of
+    }
+
     pub fn row_of(&self, leaf: usize) -> usize {
         self.row_of[leaf] as usize
     }

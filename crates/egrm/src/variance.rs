@@ -13,7 +13,9 @@ use rayon::prelude::*;
 
 use crate::dag::Dag;
 use crate::gram::kernel::Program;
-use crate::gram::lanes::{self, Counts, Lanes, WIDTH, vectorised};
+use crate::gram::lanes::{Counts, Lanes, WIDTH};
+use crate::gram::simd::vectorised;
+use crate::gram::tile::Tile;
 use crate::gram::{self, Workspace};
 use crate::moment::Moment;
 use crate::rows::Rows;
@@ -53,10 +55,13 @@ pub fn add_squares(
     let frequency = |clade: usize| f64::from(graph.sizes()[clade]) * share;
     gram::for_each_band(&mut squares.gram, &workspace.scratch, progress, |band, scratch| {
         let (columns, counts) = (band.rows.clone(), &mut scratch.counts);
-        let (slots, tile) =
-            (scratch.slots.get(program.slots())?, scratch.tile.zeroed(columns.end)?);
+        let slots = scratch.slots.get(program.slots())?;
+        let mut tile = Tile::zeroed(&mut scratch.tile, columns.end)?;
         let z = Deviations::new(rows, &columns);
-        vectorised!({
+        let row_of = |clade| {
+            rows.of_leaves().get(clade).map(|&row| row as usize).filter(|&row| row < columns.end)
+        };
+        vectorised!(|simd| {
             program.count(rows, columns.clone(), counts);
             program.descend(
                 slots,
@@ -68,15 +73,17 @@ pub fn add_squares(
                     for &row in
                         meetings.at(clade).iter().take_while(|&&row| (row as usize) < columns.end)
                     {
-                        tile[row as usize] += &doubled;
+                        tile.add(row as usize, &doubled);
                     }
-                    if clade < rows.leaves() && rows.row_of(clade) < columns.end {
-                        tile[rows.row_of(clade)] += sum;
+                    if let Some(row) = row_of(clade) {
+                        tile.add(row, sum);
                     }
                 },
             );
-            for (row, total) in tile.iter_mut().enumerate() {
-                *total = total.scaled(1.0 / rows.ploidy(row));
+            for (_, plane) in tile.planes() {
+                for (row, line) in plane[..columns.end].iter_mut().enumerate() {
+                    line.iter_mut().for_each(|total| *total /= rows.ploidy(row));
+                }
             }
             let mut constant = Lanes::ZERO;
             program.descend(
@@ -90,15 +97,15 @@ pub fn add_squares(
                 },
                 #[inline(always)]
                 |clade, sum| {
-                    if clade < rows.leaves() && rows.row_of(clade) < columns.end {
-                        tile[rows.row_of(clade)] += sum;
+                    if let Some(row) = row_of(clade) {
+                        tile.add(row, sum);
                     }
                 },
             );
-            for (row, total) in tile.iter_mut().enumerate() {
-                *total += &constant.scaled(rows.ploidy(row));
+            for row in 0..columns.end {
+                tile.add(row, &constant.scaled(rows.ploidy(row)));
             }
-            lanes::add_transposed(band, tile);
+            tile.add_to(simd, band);
         });
         Ok(())
     })

@@ -23,6 +23,7 @@ pub struct Band<'a> {
 
 impl Band<'_> {
     /// The entries `(i, 0..=i)` of a row of the band.
+    #[inline]
     pub fn row_mut(&mut self, i: usize) -> &mut [f64] {
         &mut self.values[Triangle::entries(i) - Triangle::entries(self.rows.start)..][..=i]
     }

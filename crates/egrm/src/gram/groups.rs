@@ -7,18 +7,21 @@ use base::memory::OutOfMemory;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::kernel::Program;
-use super::lanes::{Lanes, Pool, WIDTH, vectorised};
-use crate::dag::{Dag, NONE};
+use super::lanes::{Buffer, Pool, WIDTH};
+use super::plan::{Pass, Plan, Shape};
+use super::simd::{LINE, Line, Transpose, vectorised};
+use crate::dag::{Dag, NONE, add};
 use crate::rows::Rows;
 
 pub struct Grouped {
     pub clades: Range<usize>,
     /// The number of them that have weight.
     pub weighted: usize,
-    /// The clades over one leaf of each group.
-    pub program: Program,
+    /// For the clades over one leaf of each group.
+    pub plan: Plan,
+    /// Groups are numbered in the order of their first leaves.
     group_of: Vec<u32>,
+    first_leaves: Vec<usize>,
 }
 
 fn random_word(clade: usize) -> u64 {
@@ -28,7 +31,7 @@ fn random_word(clade: usize) -> u64 {
 }
 
 impl Grouped {
-    pub fn new(dag: &Dag, clades: Range<usize>) -> Self {
+    pub fn new(dag: &Dag, clades: Range<usize>, shape: Shape) -> Self {
         // Two leaves are in the same clades if the sums of those clades' random words are equal.
         let (mut signatures, mut weighted) = (vec![0; clades.end], 0);
         for clade in clades.clone().filter(|&clade| dag.weights[clade] != 0.0) {
@@ -46,69 +49,86 @@ impl Grouped {
         let weight = |clade| if clade >= clades.start { dag.weights[clade] } else { 0.0 };
         let small =
             dag.restricted(&firsts, signatures.iter().map(|&signature| signature != 0), weight);
-        Self { clades, weighted, program: Program::new(small), group_of }
+        let first_leaves = (0..firsts.len()).filter(|&leaf| firsts[leaf] != NONE).collect();
+        Self {
+            clades,
+            weighted,
+            plan: Plan::new(&small, shape.of_groups(small.leaves())),
+            group_of,
+            first_leaves,
+        }
     }
 
     pub fn groups(&self) -> usize {
-        self.program.dag().leaves()
+        self.first_leaves.len()
     }
 
-    /// The size of the groups' matrix.
-    pub fn entries(&self) -> usize {
-        self.groups() * self.groups().next_multiple_of(WIDTH)
+    /// The lines in a row of the groups' matrix.
+    fn row_length(&self) -> usize {
+        self.groups().div_ceil(LINE)
     }
 
-    /// Computes the groups' matrix: for each block of columns, a row for each group.
-    pub fn fill(&self, small: &mut [Lanes], pool: &Pool) -> Result<(), OutOfMemory> {
-        let (groups, program) = (Rows::haploid(self.groups()), &self.program);
-        small.par_chunks_mut(groups.len()).with_max_len(1).enumerate().try_for_each(
-            |(block, out)| {
-                pool.with(|scratch| {
-                    let slots = scratch.slots.get(program.slots())?;
-                    let columns = WIDTH * block..groups.len().min(WIDTH * (block + 1));
-                    vectorised!({
-                        program.count(&groups, columns, &mut scratch.counts);
-                        program.multiply(&scratch.counts, slots, |group, row| out[group] = *row);
-                    });
-                    Ok(())
-                })
-            },
-        )
+    /// The lines in the groups' matrix, which ends with at least one row of zeros.
+    pub fn lines(&self) -> usize {
+        (self.groups() + 1).next_multiple_of(WIDTH) * self.row_length()
     }
 
-    /// Adds to `tile[row]` what the groups' matrix holds for that row and each of `columns`.
-    #[inline(always)]
-    pub fn spread(
+    /// Computes the groups' matrix.
+    pub fn fill(
         &self,
-        small: &[Lanes],
+        small: &mut [Line],
+        buffers: &mut [Buffer],
+        pool: &Pool,
+    ) -> Result<(), OutOfMemory> {
+        let pass = Pass::new(Some(&self.plan.flat), &self.plan.runs, buffers, pool)?;
+        let groups = Rows::haploid(self.groups());
+        let bands = small.par_chunks_mut(WIDTH * self.row_length()).enumerate();
+        bands.try_for_each(|(index, out)| {
+            pool.with(|scratch| {
+                let band = WIDTH * index..groups.len().min(WIDTH * (index + 1));
+                let mut tile = pass.band(&groups, band, groups.len(), scratch)?;
+                vectorised!(|simd| tile.copy_to(simd, out));
+                Ok(())
+            })
+        })
+    }
+
+    /// Fills `panel` with the entries of a line's worth of rows, `band`, for each group that has
+    /// one of the first `leaves` leaves. It needs a square to spare.
+    #[inline(always)]
+    pub fn gather(
+        &self,
+        simd: impl Transpose,
+        small: &[Line],
         rows: &Rows,
-        columns: Range<usize>,
-        panel: &mut [Lanes],
-        tile: &mut [Lanes],
+        band: Range<usize>,
+        leaves: usize,
+        panel: &mut [Line],
     ) {
-        // The matrix is symmetric, so the wanted columns are read as rows and turned.
-        let mut square = [Lanes::ZERO; WIDTH];
-        for (block, turned) in
-            small.chunks_exact(self.groups()).zip(panel.as_chunks_mut::<WIDTH>().0)
-        {
-            for (sum, column) in square.iter_mut().zip(columns.clone()) {
-                *sum = self.sum_of_groups(block, rows.leaves_of(column));
+        let squares = self.first_leaves.partition_point(|&leaf| leaf < leaves).div_ceil(LINE);
+        for copy in 0..band.clone().map(|row| rows.leaves_of(row).len()).fold(0, usize::max) {
+            let sources: [&[Line]; LINE] = std::array::from_fn(|lane| {
+                let leaf = band.clone().nth(lane).and_then(|row| rows.leaves_of(row).nth(copy));
+                let group = leaf.map_or(self.groups(), |leaf| self.group_of[leaf] as usize);
+                &small[group * self.row_length()..][..squares]
+            });
+            for (index, sums) in panel.as_chunks_mut::<LINE>().0[..squares].iter_mut().enumerate() {
+                let mut square = [[0.0; LINE]; LINE];
+                for lane in 0..LINE {
+                    square[lane] = sources[lane][index];
+                }
+                for (sum, line) in sums.iter_mut().zip(simd.transpose(square)) {
+                    *sum = if copy == 0 { line } else { add(*sum, line) };
+                }
             }
-            for (group, turned) in turned.iter_mut().enumerate() {
-                *turned = Lanes::from_fn(|lane| square[lane].0[group]);
-            }
-        }
-        for (row, total) in tile.iter_mut().enumerate() {
-            *total += &self.sum_of_groups(panel, rows.leaves_of(row));
         }
     }
 
+    /// Adds each leaf's line of the panel to that of its row in `plane`.
     #[inline(always)]
-    fn sum_of_groups(&self, by_group: &[Lanes], leaves: Range<usize>) -> Lanes {
-        let mut sum = by_group[self.group_of[leaves.start] as usize];
-        for &group in &self.group_of[leaves.start + 1..leaves.end] {
-            sum += &by_group[group as usize];
+    pub fn spread(&self, panel: &[Line], row_of: &[u32], plane: &mut [Line]) {
+        for (&group, &row) in self.group_of.iter().zip(row_of) {
+            plane[row as usize] = add(plane[row as usize], panel[group as usize]);
         }
-        sum
     }
 }

@@ -5,7 +5,8 @@ use std::sync::{Mutex, PoisonError};
 
 use base::memory::{self, OutOfMemory};
 use bytemuck::{Pod, Zeroable};
-use grm_core::Band;
+
+use super::simd::{LINE, Line};
 
 /// The columns that one pass works on.
 pub const WIDTH: usize = 32;
@@ -43,18 +44,6 @@ impl AddAssign<&Lanes> for Lanes {
     }
 }
 
-/// Evaluates an expression in the widest instructions that the CPU has. All that it calls must be
-/// inlined. Nothing is fused or reordered, so every CPU gives the same bits.
-macro_rules! vectorised {
-    ($work:expr) => {
-        pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || $work,
-        )
-    };
-}
-pub(crate) use vectorised;
-
 /// Memory for [`Lanes`] that grows on demand.
 #[derive(Default)]
 pub struct Buffer(Vec<f64>);
@@ -70,10 +59,9 @@ impl Buffer {
         Ok(&mut bytemuck::pod_align_to_mut(&mut self.0).1[..len])
     }
 
-    pub fn zeroed(&mut self, len: usize) -> Result<&mut [Lanes], OutOfMemory> {
-        let rows = self.get(len)?;
-        rows.fill(Lanes::ZERO);
-        Ok(rows)
+    /// The same memory as `len` lines.
+    pub fn lines(&mut self, len: usize) -> Result<&mut [Line], OutOfMemory> {
+        Ok(&mut bytemuck::cast_slice_mut(self.get(len.div_ceil(WIDTH / LINE))?)[..len])
     }
 }
 
@@ -82,7 +70,6 @@ impl Buffer {
 pub struct Scratch {
     pub counts: Vec<Counts>,
     pub slots: Buffer,
-    /// A band of the result, transposed.
     pub tile: Buffer,
     pub panel: Buffer,
 }
@@ -98,18 +85,5 @@ impl Pool {
         let result = work(&mut scratch);
         spare().push(scratch);
         result
-    }
-}
-
-/// Adds `tile[j]`'s lanes to column `j` of the band's rows.
-#[inline(always)]
-pub fn add_transposed(band: &mut Band, tile: &[Lanes]) {
-    // A piece of the tile stays in the first cache while each row takes its lane.
-    const PIECE: usize = 64;
-    for (piece, start) in tile.chunks(PIECE).zip((0..).step_by(PIECE)) {
-        for (lane, i) in (0..WIDTH).zip(band.rows.clone()) {
-            let row = band.row_mut(i).get_mut(start..).unwrap_or_default();
-            row.iter_mut().zip(piece).for_each(|(entry, lanes)| *entry += lanes.0[lane]);
-        }
     }
 }
