@@ -18,6 +18,9 @@ pub struct Builder<'a> {
     pub(super) graph: CladeGraph,
     hashes: Vec<u128>,
     by_hash: HashTable<u32>,
+    /// For each clade, the last one that it was joined with, and their union. Most branches of a
+    /// whole tree were in the tree before, and this spares them the table.
+    last_union: Vec<[u32; 2]>,
     /// The clade below each node of the last whole tree.
     below: Vec<u32>,
 }
@@ -41,6 +44,7 @@ impl<'a> Builder<'a> {
                 .map(|leaf| random_word(2 * leaf) << 64 | random_word(2 * leaf + 1))
                 .collect(),
             by_hash: HashTable::new(),
+            last_union: Vec::new(),
             below: Vec::new(),
         }
     }
@@ -112,11 +116,18 @@ impl<'a> Builder<'a> {
         for (leaf, &haplotype) in (0..).zip(&self.request.haplotypes) {
             self.below[..tree.tips()][haplotype as usize] = leaf;
         }
+        self.last_union.resize(self.hashes.len() + self.below.len(), [EMPTY; 2]);
         for (node, &parent) in tree.parents().iter().enumerate() {
-            self.below[parent as usize] = self.union(self.below[parent as usize], self.below[node]);
+            let (a, b) = (self.below[parent as usize], self.below[node]);
+            let (first, second) = (a.min(b), a.max(b));
+            if second != EMPTY && self.last_union[first as usize][0] != second {
+                self.last_union[first as usize] = [second, self.union(first, second)];
+            }
+            self.below[parent as usize] =
+                if second == EMPTY { first } else { self.last_union[first as usize][1] };
         }
-        let root = self.below.iter().position(|&clade| self.is_everyone(clade));
-        self.graph.coverage.add_tree(span, root.and_then(|root| Some(times?[root])));
+        let root = self.below[tree.tips()..].iter().position(|&clade| self.is_everyone(clade));
+        self.graph.coverage.add_tree(span, root.and_then(|root| Some(times?[tree.tips() + root])));
     }
 
     /// Adds a whole tree whose nodes have `times`, over a `span` of the genome.
@@ -159,6 +170,7 @@ impl<'a> Builder<'a> {
             std::mem::replace(&mut self.graph, Self::only_leaves(self.request, capacity));
         self.hashes.truncate(graph.leaves());
         self.by_hash.clear();
+        self.last_union.clear();
         for (areas, &size) in graph.areas.chunks_exact_mut(graph.epochs).zip(&graph.sizes) {
             if !counts(self.request, size) {
                 areas.fill(0.0);

@@ -29,7 +29,7 @@ pub fn read<'a>(
                 trees.push(tree::read(scanner, tips)?);
             }
             b"begin" => in_trees = words(scanner)?.concat().concat().eq_ignore_ascii_case(b"trees"),
-            b"taxlabels" => tips.translate(numbered(words(scanner)?.concat())),
+            b"taxlabels" => tips.list(words(scanner)?.concat()),
             b"translate" => {
                 let entries = words(scanner)?.into_iter().filter(|entry| !entry.is_empty());
                 let pair = |entry: Vec<Word<'a>>| match &entry[..] {
@@ -61,11 +61,4 @@ fn words<'a>(scanner: &mut Scanner<'a>) -> Result<Vec<Vec<Word<'a>>>, FileError>
     }
     entries.push(entry);
     Ok(entries)
-}
-
-/// With no translate table, a tip is a taxon's name or else its number. Later pairs win.
-fn numbered(taxa: Vec<Word>) -> Vec<(Word, Word)> {
-    let by_number =
-        (1..).zip(&taxa).map(|(n, name)| (format!("{n}").into_bytes().into(), name.clone()));
-    by_number.chain(taxa.iter().map(|name| (name.clone(), name.clone()))).collect()
 }

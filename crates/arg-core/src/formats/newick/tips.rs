@@ -18,10 +18,18 @@ fn shown(name: &[u8]) -> String {
 }
 
 impl<'a> Tips<'a> {
-    /// Sets the labels of the trees that follow.
+    /// Sets the labels of the trees that follow, each with the name that it stands for.
     pub fn translate(&mut self, pairs: Vec<(Word<'a>, Word<'a>)>) {
         let entries = pairs.into_iter().enumerate();
         self.translation = entries.map(|(place, (label, name))| (label, (place, name))).collect();
+    }
+
+    /// Lists the taxa. With no translate table, a label is a taxon's name or else its number.
+    pub fn list(&mut self, taxa: Vec<Word<'a>>) {
+        let entries = taxa.into_iter().enumerate();
+        let number = |place: usize| Word::from((place + 1).to_string().into_bytes());
+        let by_number = entries.clone().map(|entry| (number(entry.0), entry));
+        self.translation = by_number.chain(entries.map(|entry| (entry.1.clone(), entry))).collect();
     }
 
     fn entry<'s>(&'s self, label: &'s Word<'a>) -> (usize, &'s Word<'a>) {
