@@ -1,0 +1,25 @@
+//! argkin's chores. Run them as `cargo xtask CHORE`.
+
+mod bench;
+mod layers;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", bin_name = "cargo xtask")]
+enum Chore {
+    /// Check that each crate depends only on lower layers, and on nothing that is only GPL
+    Layers,
+    /// Time argkin beside its peers, and print the tables of docs/performance.md
+    Bench {
+        /// Only these groups [default: all]
+        groups: Vec<String>,
+    },
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Layers => layers::check(),
+        Chore::Bench { groups } => bench::run(&groups),
+    }
+}
