@@ -22,8 +22,10 @@ mod gcta_binary;
 mod gcta_text;
 mod ids;
 mod npy;
+mod pair_list;
 mod rel;
 mod sidecar;
+mod sparse;
 mod square;
 mod tsv;
 
@@ -35,6 +37,7 @@ use base::{Cancelled, FileError, InFile, Progress};
 use samples::{SampleId, Samples};
 
 use crate::{Kind, Matrix, Triangle};
+pub use pair_list::{PairsFile, PairsFormat};
 use sidecar::Sidecar;
 
 /// How a matrix was computed: option names and their values.
@@ -63,6 +66,9 @@ pub enum Format {
     GrmGz,
     /// The same list, not gzipped, as PLINK 2 writes it.
     GrmList,
+    /// GCTA's sparse list of the entries that are not 0, with `.grm.id`. To write those above a
+    /// cutoff, or to read it with no N×N array, use a [`PairsFile`].
+    GrmSp,
     /// PLINK's text triangle or square, with `.rel.id`.
     Rel,
     /// PLINK's binary triangle or square, with `.rel.id`. It is written as a float64 square.
@@ -72,8 +78,16 @@ pub enum Format {
 }
 
 impl Format {
-    const ALL: [Self; 7] =
-        [Self::GrmBin, Self::GrmGz, Self::GrmList, Self::Npy, Self::Rel, Self::RelBin, Self::Tsv];
+    const ALL: [Self; 8] = [
+        Self::GrmBin,
+        Self::GrmGz,
+        Self::GrmList,
+        Self::GrmSp,
+        Self::Npy,
+        Self::Rel,
+        Self::RelBin,
+        Self::Tsv,
+    ];
 
     /// The end of the main file's name.
     pub fn extension(self) -> &'static str {
@@ -82,6 +96,7 @@ impl Format {
             Self::GrmBin => ".grm.bin",
             Self::GrmGz => ".grm.gz",
             Self::GrmList => ".grm",
+            Self::GrmSp => ".grm.sp",
             Self::Rel => ".rel",
             Self::RelBin => ".rel.bin",
             Self::Tsv => ".tsv",
@@ -90,7 +105,7 @@ impl Format {
 
     fn id_extension(self) -> Option<&'static str> {
         match self {
-            Self::GrmBin | Self::GrmGz | Self::GrmList => Some(".grm.id"),
+            Self::GrmBin | Self::GrmGz | Self::GrmList | Self::GrmSp => Some(".grm.id"),
             Self::Rel | Self::RelBin => Some(".rel.id"),
             Self::Npy | Self::Tsv => None,
         }
@@ -193,6 +208,7 @@ impl MatrixFile {
             Format::Npy => npy::read(file),
             Format::GrmBin => gcta_binary::read(file, &self.counts_path(), listed()?),
             Format::GrmGz | Format::GrmList => gcta_text::read(file, listed()?),
+            Format::GrmSp => sparse::read(file, listed()?).and_then(|pairs| Ok(pairs.to_matrix()?)),
             Format::Rel => rel::read_text(file, listed()?),
             Format::RelBin => rel::read_binary(file, listed()?),
             Format::Tsv => tsv::read(file),
@@ -220,6 +236,7 @@ impl MatrixFile {
             Format::GrmBin => gcta_binary::write(main, sink(&self.counts_path())?, matrix),
             Format::GrmGz => gcta_text::write(main.gzipped(), matrix),
             Format::GrmList => gcta_text::write(main, matrix),
+            Format::GrmSp => sparse::write(main, matrix),
             Format::Rel => rel::write_text(main, matrix.values()),
             Format::RelBin => square::write_f64(main, matrix.values()),
             Format::Tsv => tsv::write(main, matrix),
@@ -228,7 +245,8 @@ impl MatrixFile {
             let header = matches!(self.format, Format::Rel | Format::RelBin);
             sink(&path)?.write(ids::text(matrix.samples(), header).in_file(&path)?.as_bytes())?;
         }
-        Ok(sink(&self.sidecar_path())?.write(&Sidecar::of(matrix, settings).json())?)
+        let sidecar = Sidecar::new(&matrix.samples, matrix.kind, matrix.weight, settings);
+        Ok(sink(&self.sidecar_path())?.write(&sidecar.json())?)
     }
 }
 

@@ -1,8 +1,9 @@
 //! The entries of a matrix that matter, as a list.
 
+use base::memory::OutOfMemory;
 use samples::Samples;
 
-use crate::{Kind, Matrix};
+use crate::{Kind, Matrix, Triangle};
 
 /// One entry of a symmetric matrix.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -37,12 +38,34 @@ impl Matrix {
     /// # Ok::<(), base::memory::OutOfMemory>(())
     /// ```
     pub fn pairs(&self, cutoff: f64) -> Pairs {
-        let row = |i: usize| {
-            let entries = self.values.row(i)[..i].iter().zip(0..);
-            entries.map(move |(&value, j)| Pair { i: i as u32, j, value })
-        };
-        let pairs =
-            (0..self.values.n()).flat_map(row).filter(|pair| pair.value >= cutoff).collect();
+        self.listed(|pair| pair.i != pair.j && pair.value >= cutoff)
+    }
+
+    /// Those entries and the diagonal, as a sparse GRM has them.
+    pub fn sparse(&self, cutoff: f64) -> Pairs {
+        self.listed(|pair| pair.i == pair.j || pair.value >= cutoff)
+    }
+
+    fn listed(&self, keep: impl Fn(&Pair) -> bool) -> Pairs {
+        let pairs = (0..self.values.n()).flat_map(|i| self.entries(i)).filter(keep).collect();
         Pairs { samples: self.samples.clone(), kind: self.kind, pairs }
+    }
+
+    pub(crate) fn entries(&self, i: usize) -> impl Iterator<Item = Pair> {
+        self.values.row(i).iter().zip(0..).map(move |(&value, j)| Pair { i: i as u32, j, value })
+    }
+}
+
+impl Pairs {
+    /// The matrix with these entries, and 0 elsewhere.
+    ///
+    /// # Panics
+    /// If an entry is above the diagonal or past the samples.
+    pub fn to_matrix(&self) -> Result<Matrix, OutOfMemory> {
+        let mut values = Triangle::zeros(self.samples.len())?;
+        for &Pair { i, j, value } in &self.pairs {
+            values.row_mut(i as usize)[j as usize] = value;
+        }
+        Ok(Matrix::new(self.samples.clone(), values, self.kind))
     }
 }

@@ -10,11 +10,12 @@ use grm_core::{Kind, Matrix, Triangle};
 use samples::{SampleId, Samples};
 
 /// Each extension, and the relative error of its numbers.
-const FORMATS: [(&str, f64); 7] = [
+const FORMATS: [(&str, f64); 8] = [
     ("npy", 0.0),
     ("grm.bin", 1e-7),
     ("grm.gz", 2e-7),
     ("grm", 2e-7),
+    ("grm.sp", 0.0),
     ("rel", 0.0),
     ("rel.bin", 0.0),
     ("tsv", 0.0),

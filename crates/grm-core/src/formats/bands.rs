@@ -46,7 +46,16 @@ impl<'a> Sink<'a> {
         n: usize,
         encode: impl Fn(Range<usize>, &mut Vec<u8>) + Sync,
     ) -> Result<(), WriteError> {
-        let height = (BAND_ENTRIES / n.max(1)).next_multiple_of(16).max(16);
+        self.write_bands(n, (BAND_ENTRIES / n.max(1)).next_multiple_of(16).max(16), encode)
+    }
+
+    /// The same, for bands of `height` rows.
+    pub fn write_bands(
+        &self,
+        n: usize,
+        height: usize,
+        encode: impl Fn(Range<usize>, &mut Vec<u8>) + Sync,
+    ) -> Result<(), WriteError> {
         let starts: Vec<_> = (0..n).step_by(height).collect();
         let batch = rayon::current_num_threads();
         let (mut filling, mut full) = (vec![Vec::new(); batch], vec![Vec::new(); batch]);
@@ -67,7 +76,8 @@ impl<'a> Sink<'a> {
             written.and(filled.in_file(&self.path))?;
             full.iter_mut().for_each(Vec::clear);
             std::mem::swap(&mut filling, &mut full);
-            self.progress.report("writing", *starts.first().unwrap_or(&n) as f64 / n as f64)?;
+            self.progress
+                .report("writing", *starts.first().unwrap_or(&n) as f64 / n.max(1) as f64)?;
         }
         Ok(())
     }

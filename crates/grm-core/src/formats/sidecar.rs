@@ -7,9 +7,10 @@ use samples::{SampleId, Samples};
 use serde::{Deserialize, Serialize};
 
 use super::{Format, Settings};
-use crate::{Kind, Matrix};
+use crate::{Kind, Matrix, Pairs};
 
 const FORMAT_VERSION: u64 = 1;
+const ANOTHER: &str = "this describes another matrix than the one beside it; delete it";
 
 #[derive(Serialize, Deserialize)]
 pub struct Sidecar {
@@ -24,14 +25,14 @@ pub struct Sidecar {
 }
 
 impl Sidecar {
-    pub fn of(matrix: &Matrix, settings: &Settings) -> Self {
-        let fids: Vec<_> = matrix.samples.iter().map(|id| id.fid.clone()).collect();
+    pub fn new(samples: &Samples, kind: Kind, weight: Option<f64>, settings: &Settings) -> Self {
+        let fids: Vec<_> = samples.iter().map(|id| id.fid.clone()).collect();
         Self {
             format_version: FORMAT_VERSION,
-            kind: matrix.kind,
-            weight: matrix.weight,
+            kind,
+            weight,
             settings: settings.clone(),
-            ids: matrix.samples.iter().map(|id| id.iid.clone()).collect(),
+            ids: samples.iter().map(|id| id.iid.clone()).collect(),
             fids: if fids.iter().any(Option::is_some) { fids } else { Vec::new() },
         }
     }
@@ -60,23 +61,34 @@ impl Sidecar {
         mut matrix: Matrix,
         format: Format,
     ) -> Result<(Matrix, Settings), FileError> {
-        let mut fids = self.fids.into_iter();
-        let ids = self.ids.into_iter().map(|iid| SampleId { fid: fids.next().flatten(), iid });
-        let samples = Samples::new(ids).map_err(FileError::new)?;
         // GCTA's formats hold the weight too, rounded, and no pair's can exceed the whole.
         let whole = self.weight.unwrap_or(1.0) as f32;
         let weight_fits = matrix.weight.is_none_or(|stored| {
             stored as f32 == whole || (matrix.pair_weights.is_some() && (stored as f32) < whole)
         });
-        if samples.len() != matrix.samples.len() || !weight_fits {
-            let message = "this describes another matrix than the one beside it; delete it";
-            return Err(FileError::new(message));
+        if !weight_fits {
+            return Err(FileError::new(ANOTHER));
         }
-        // Names that were edited in the matrix's own files win.
-        if format.labels(&samples) == *matrix.samples {
-            matrix.samples = samples;
-        }
+        matrix.samples = self.samples(matrix.samples, format)?;
         (matrix.kind, matrix.weight) = (self.kind, self.weight);
         Ok((matrix, self.settings))
+    }
+
+    /// The same for the entries of a sparse matrix.
+    pub fn apply_to_pairs(self, pairs: Pairs) -> Result<(Pairs, Settings), FileError> {
+        let samples = self.samples(pairs.samples, Format::GrmSp)?;
+        Ok((Pairs { samples, kind: self.kind, pairs: pairs.pairs }, self.settings))
+    }
+
+    /// The samples that the matrix's own files call `listed`.
+    fn samples(&self, listed: Samples, format: Format) -> Result<Samples, FileError> {
+        let mut fids = self.fids.iter().cloned();
+        let ids = self.ids.iter().cloned().map(|iid| SampleId { fid: fids.next().flatten(), iid });
+        let samples = Samples::new(ids).map_err(FileError::new)?;
+        if samples.len() != listed.len() {
+            return Err(FileError::new(ANOTHER));
+        }
+        // Names that were edited in the matrix's own files win.
+        Ok(if format.labels(&samples) == *listed { samples } else { listed })
     }
 }
