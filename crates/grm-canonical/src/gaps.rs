@@ -1,0 +1,209 @@
+//! Sums for pairs of samples over the variants at which one of them is missing.
+//!
+//! Missing calls are few, so this walks each sample's list of them, with a cache line of partners
+//! at a time.
+
+use base::Cancelled;
+use base::memory::OutOfMemory;
+use genotypes::simd::vectorised;
+use genotypes::{Block, MISSING};
+use grm_core::Triangle;
+use rayon::prelude::*;
+
+use crate::kernel::{Lane, Line, Poll, add_transposed, decode};
+use crate::patterns::STRIP;
+use crate::tally::{Tally, WIDTH};
+
+/// The variants whose lines stay in the second-level cache.
+const RUN: usize = 8192;
+
+/// Sets the low bit of each packed call that is missing.
+pub fn is_missing(calls: u32) -> u32 {
+    calls & calls >> 1
+}
+
+/// Sets the low bit of each packed call that is homozygous.
+pub fn is_homozygous(calls: u32) -> u32 {
+    !calls
+}
+
+/// Moves each of four packed calls into a byte of its own.
+#[inline(always)]
+pub fn one_to_a_byte(calls: u32) -> u32 {
+    let halves = calls | calls << 12;
+    (halves | halves << 6) & 0x0303_0303
+}
+
+/// Where the calls of some variants are missing.
+pub struct Gaps(Vec<Run>);
+
+struct Run {
+    /// For each [`WIDTH`] samples, their packed calls at each variant.
+    calls: Vec<Vec<[u64; 2]>>,
+    /// Each sample's missing variants, and where these lists start.
+    lists: Vec<u16>,
+    starts: Vec<usize>,
+}
+
+impl Run {
+    fn new(block: &Block, variants: &[usize]) -> Self {
+        let strips = block.samples().div_ceil(WIDTH);
+        let mut calls: Vec<_> = (0..strips).map(|_| Vec::with_capacity(variants.len())).collect();
+        let (mut starts, mut gaps) = (vec![0; block.samples() + 1], Vec::new());
+        for (&variant, index) in variants.iter().zip(0_u16..) {
+            block.calls(variant).for_each_equal(MISSING, |sample| {
+                starts[sample] += 1;
+                gaps.push((sample as u32, index));
+            });
+            for (calls, two) in calls.iter_mut().zip(block.calls(variant).words().chunks(2)) {
+                calls.push([two[0], two[two.len() - 1]]);
+            }
+        }
+        (1..starts.len()).for_each(|sample| starts[sample] += starts[sample - 1]);
+        let mut lists = vec![0; gaps.len()];
+        for (sample, index) in gaps.into_iter().rev() {
+            starts[sample as usize] -= 1;
+            lists[starts[sample as usize]] = index;
+        }
+        Self { calls, lists, starts }
+    }
+
+    #[inline(always)]
+    fn lists(&self, first_sample: usize) -> impl Iterator<Item = &[u16]> {
+        self.starts[first_sample..].array_windows().map(|&[start, end]| &self.lists[start..end])
+    }
+}
+
+impl Gaps {
+    /// The gaps of those `variants` that have any.
+    pub fn new(block: &Block, variants: impl Iterator<Item = usize>) -> Self {
+        let variants: Vec<_> =
+            variants.filter(|&variant| block.counts()[variant].missing() > 0).collect();
+        Self(variants.par_chunks(RUN).map(|variants| Run::new(block, variants)).collect())
+    }
+
+    /// Adds to each count the variants at which its row is missing and its column passes `test`.
+    pub fn count(
+        &self,
+        test: impl Fn(u32) -> u32 + Sync,
+        tally: &mut Tally,
+    ) -> Result<(), OutOfMemory> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let strips = tally.strips_mut()?.into_iter().par_bridge();
+        strips.for_each_init(lines, |lines, (strip, counts)| {
+            for run in &self.0 {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        for (line, calls) in
+                            lines.iter_mut().zip(&run.calls[strip.first_column / WIDTH])
+                        {
+                            let (calls, mut fours) =
+                                (bytemuck::cast::<_, [u8; 16]>(calls.map(u64::to_le)), [0; 16]);
+                            for (four, calls) in fours.iter_mut().zip(calls) {
+                                *four = one_to_a_byte(test(calls.into()) & 0x55).to_le();
+                            }
+                            *line = Line(bytemuck::cast::<_, [u8; WIDTH]>(fours));
+                        }
+                        for (counts, list) in counts.iter_mut().zip(run.lists(strip.rows.start)) {
+                            for list in list.chunks(u8::MAX.into()) {
+                                let sums = sum(lines, list).0;
+                                counts
+                                    .iter_mut()
+                                    .zip(sums)
+                                    .for_each(|(count, sum)| *count += u32::from(sum));
+                            }
+                        }
+                    },
+                );
+            }
+        });
+        Ok(())
+    }
+
+    /// Adds to each pair, for each variant at which one is missing, the value of the other's call.
+    /// `values` has the four of each variant with a gap.
+    pub fn add_values(
+        &self,
+        values: &[[f32; 4]],
+        products: &mut Triangle,
+        poll: Poll,
+    ) -> Result<(), Cancelled> {
+        // A strip's sums belong to a row and to a column of the triangle, so threads cannot add them
+        // as they go.
+        const WAVE: usize = 32 * STRIP;
+        let (n, mut wave) = (products.n(), vec![Vec::new(); WAVE / STRIP]);
+        for first in (0..n).step_by(WAVE).filter(|_| !self.0.is_empty()) {
+            wave.truncate((n - first).div_ceil(STRIP));
+            wave.par_iter_mut().enumerate().for_each_init(lines, |lines, (index, sums)| {
+                sums.clear();
+                sums.resize(n, Line::zero());
+                vectorised(
+                    #[inline(always)]
+                    || self.sum_strip(values, first + index * STRIP, lines, sums),
+                );
+            });
+            products.bands_mut(STRIP)[first / STRIP..].par_iter_mut().enumerate().for_each(
+                |(index, band)| {
+                    for i in band.rows.clone() {
+                        for (products, sums) in
+                            band.row_mut(i)[first..].chunks_mut(STRIP).zip(&wave)
+                        {
+                            products
+                                .iter_mut()
+                                .zip(sums[i].0)
+                                .for_each(|(product, sum)| *product += f64::from(sum));
+                        }
+                    }
+                    if let Some(sums) = wave.get(index) {
+                        add_transposed(band, 0, sums, [0.0; STRIP]);
+                    }
+                },
+            );
+            poll()?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sum_strip(
+        &self,
+        values: &[[f32; 4]],
+        first: usize,
+        lines: &mut Lines<f32, STRIP>,
+        sums: &mut [Line<f32, STRIP>],
+    ) {
+        for (run, values) in self.0.iter().zip(values.chunks(RUN)) {
+            for ((line, calls), &values) in
+                lines.iter_mut().zip(&run.calls[first / WIDTH]).zip(values)
+            {
+                *line = decode((calls[first / 32 % 2] >> (first % 32 * 2)) as u32, values);
+            }
+            for (total, list) in sums.iter_mut().zip(run.lists(0)) {
+                *total = total.plus(sum(lines, list));
+            }
+        }
+    }
+}
+
+type Lines<T, const N: usize> = [Line<T, N>; RUN];
+
+fn lines<T: Lane, const N: usize>() -> Box<Lines<T, N>> {
+    let Ok(lines) = vec![Line::zero(); RUN].try_into() else { unreachable!("the length is right") };
+    lines
+}
+
+#[inline(always)]
+fn sum<T: Lane, const N: usize>(lines: &Lines<T, N>, list: &[u16]) -> Line<T, N> {
+    let ((fours, rest), mut sum) = (list.as_chunks::<4>(), Line::zero());
+    let line = |variant: u16| lines[usize::from(variant) % RUN];
+    for &[a, b, c, d] in fours {
+        sum = sum.plus(line(a).plus(line(b)).plus(line(c).plus(line(d))));
+    }
+    for &variant in rest {
+        sum = sum.plus(line(variant));
+    }
+    sum
+}

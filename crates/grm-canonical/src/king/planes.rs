@@ -1,0 +1,100 @@
+//! A block's calls sample by sample, as bits that say which are homozygous and for which allele.
+
+use genotypes::Block;
+use genotypes::simd::vectorised;
+use rayon::prelude::*;
+
+use super::popcount::{DEPTH, Kernel, Tile, Words};
+use crate::Error;
+use crate::kernel::Poll;
+use crate::tally::{Tally, WIDTH};
+
+/// The variants of a tile, and of a block.
+const TILE: usize = 32 * DEPTH;
+pub const BLOCK: usize = 16 * TILE;
+
+/// For each strip of samples, its tiles.
+#[derive(Default)]
+pub struct Planes(Vec<Vec<Tile>>);
+
+impl Planes {
+    /// Takes the first samples of a block, and adds their homozygous and missing calls to `totals`.
+    pub fn fill(&mut self, block: &Block, totals: &mut [[u32; 2]]) {
+        self.0.resize_with(totals.len().div_ceil(WIDTH), Vec::new);
+        // Four strips take a cache line of each variant.
+        let strips = self.0.par_chunks_mut(4).zip(totals.par_chunks_mut(4 * WIDTH));
+        strips.enumerate().for_each(|(four, (strips, totals))| {
+            let len = block.len().div_ceil(TILE);
+            strips.iter_mut().for_each(|tiles| tiles.resize(len, [Words::ZERO; DEPTH]));
+            for word in 0..len * DEPTH {
+                for ((tiles, totals), strip) in
+                    strips.iter_mut().zip(totals.chunks_mut(WIDTH)).zip(4 * four..)
+                {
+                    let words = &mut tiles[word / DEPTH][word % DEPTH];
+                    vectorised(
+                        #[inline(always)]
+                        || fill_words(block, 32 * word, strip, words, totals),
+                    );
+                }
+            }
+        });
+    }
+
+    /// Adds the variants at which both of a pair are homozygous, and those where they are opposite.
+    pub fn count(
+        &self,
+        kernel: Kernel,
+        both: &mut Tally,
+        opposite: &mut Tally,
+        poll: Poll,
+    ) -> Result<(), Error> {
+        let strips = both.strips_mut()?.into_iter().zip(opposite.strips_mut()?);
+        strips.par_bridge().try_for_each(|((strip, both), (_, opposite))| {
+            let columns = &self.0[strip.first_column / WIDTH];
+            let counts = both.chunks_mut(WIDTH).zip(opposite.chunks_mut(WIDTH));
+            for ((both, opposite), rows) in counts.zip(&self.0[strip.rows.start / WIDTH..]) {
+                rows.iter()
+                    .zip(columns)
+                    .for_each(|(rows, columns)| kernel.add(rows, columns, both, opposite));
+            }
+            Ok(poll()?)
+        })
+    }
+}
+
+/// Transposes 32 variants of a strip, as four squares of 32 × 32 bits side by side.
+#[inline(always)]
+fn fill_words(block: &Block, first: usize, strip: usize, out: &mut Words, totals: &mut [[u32; 2]]) {
+    // Past the last variant everyone is heterozygous, which no count includes.
+    let mut bits = [[0x5555_5555_u32; 4]; 32];
+    for (bits, variant) in bits.iter_mut().zip(first..block.len()) {
+        let words = block.calls(variant).words();
+        let (a, b) = (words[2 * strip], words.get(2 * strip + 1).copied().unwrap_or(0));
+        *bits = [a as u32, (a >> 32) as u32, b as u32, (b >> 32) as u32];
+    }
+    swap::<16>(&mut bits, 0x0000_ffff);
+    swap::<8>(&mut bits, 0x00ff_00ff);
+    swap::<4>(&mut bits, 0x0f0f_0f0f);
+    swap::<2>(&mut bits, 0x3333_3333);
+    swap::<1>(&mut bits, 0x5555_5555);
+    for (sample, [homozygous, missing]) in totals.iter_mut().enumerate().take(WIDTH) {
+        let (low, high) =
+            (bits[sample % 16 * 2][sample / 16], bits[sample % 16 * 2 + 1][sample / 16]);
+        (out.homozygous[sample], out.allele[sample]) = (!low, high);
+        *homozygous += low.count_zeros();
+        *missing += (low & high).count_ones();
+    }
+}
+
+#[inline(always)]
+fn swap<const STEP: usize>(bits: &mut [[u32; 4]; 32], mask: u32) {
+    for pair in 0..16 {
+        let row = pair / STEP * 2 * STEP + pair % STEP;
+        let (mut upper, mut lower) = (bits[row], bits[row + STEP]);
+        for (upper, lower) in upper.iter_mut().zip(&mut lower) {
+            let moved = (*upper >> STEP ^ *lower) & mask;
+            (*upper, *lower) = (*upper ^ moved << STEP, *lower ^ moved);
+        }
+        (bits[row], bits[row + STEP]) = (upper, lower);
+    }
+}
