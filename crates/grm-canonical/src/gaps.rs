@@ -15,7 +15,7 @@ use crate::patterns::STRIP;
 use crate::tally::{Tally, WIDTH};
 
 /// The variants whose lines stay in the second-level cache.
-const RUN: usize = 8192;
+const RUN: usize = 4096;
 
 /// Sets the low bit of each packed call that is missing.
 pub fn is_missing(calls: u32) -> u32 {

@@ -199,3 +199,31 @@ pub fn decode(calls: u32, values: [f32; 4]) -> Line<f32, STRIP> {
     }
     Line(line)
 }
+
+#[cfg(test)]
+mod tests {
+    use genotypes::{Block, Variant};
+
+    use super::*;
+    use crate::coding::Coding;
+
+    #[test]
+    fn the_portable_code_gives_the_same_bits() {
+        let mut block = Block::new(50);
+        let mut coding = |variant: usize| {
+            let calls: Vec<_> =
+                (0..50).map(|i| ((i * i + 3) * (variant + 1) % 11 % 4) as u8).collect();
+            block.push(Variant::default(), &calls).unwrap();
+            Coding { variant, values: [-0.3, 0.1 * variant as f64, 1.7, 0.0], share: 1.0 }
+        };
+        let codings: Vec<_> = (0..70).map(&mut coding).collect();
+        let sheets = Sheet::of(&block, &codings);
+        let calls: Vec<_> = sheets.iter().map(|sheet| sheet.calls_from(&block)).collect();
+        let [portable, best] = [Arch::Scalar, Arch::new()].map(|arch| {
+            let mut products = Triangle::zeros(50).unwrap();
+            add_products(arch, &sheets, &calls, &mut products, &|| Ok(())).unwrap();
+            products
+        });
+        assert!(portable == best && portable.get(0, 0) > 0.0);
+    }
+}

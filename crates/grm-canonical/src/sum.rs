@@ -13,7 +13,7 @@ use crate::tally::Tally;
 use crate::{Error, Part, bytes, kernel};
 
 /// The variants that are summed in single precision before they join the double-precision matrix.
-pub const BLOCK: usize = 16_384;
+pub const BLOCK: usize = 32_768;
 
 pub struct Sum {
     pub part: Part,
