@@ -51,7 +51,9 @@ def admixed() -> dict[str, Any]:
 def tested_models() -> dict[str, dict[str, Any]]:
     """The models of crates/sim-genealogy/tests/msprime.rs."""
     constant = {"samples": 10, "population_size": 1e4}
-    hotspot = msprime.RateMap(position=[0, 20_000, 21_000, 30_000, 50_000], rate=[1e-8, 5e-7, 0, 2e-8])
+    hotspot = msprime.RateMap(
+        position=[0, 20_000, 21_000, 30_000, 50_000], rate=[1e-8, 5e-7, 0, 2e-8]
+    )
     uniform = {"recombination_rate": 1e-8}
     return {
         "constant": constant | uniform | {"sequence_length": 100_000},

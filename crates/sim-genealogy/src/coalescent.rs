@@ -13,6 +13,8 @@ mod segments;
 mod sum_tree;
 mod timeline;
 
+use std::iter::repeat_n;
+
 use arg_core::{Arg, NODE_IS_SAMPLE, Tables};
 use base::{Progress, memory};
 
@@ -83,8 +85,6 @@ impl Default for Coalescent {
 pub struct Simulated {
     /// The ARG, in generations, with a population for each deme and no mutations.
     pub arg: Arg,
-    /// The deme of each individual, as its place in the demography.
-    pub demes: Vec<usize>,
     /// The work that it took.
     pub events: Events,
 }
@@ -98,6 +98,17 @@ pub struct Events {
     pub recombinations: u64,
     /// A lineage changed demes by continuous migration.
     pub migrations: u64,
+}
+
+/// The population of each of an ARG's [individuals](Arg::individuals), or [`arg_core::NULL`]. In a
+/// simulated ARG, that is the deme's place in the demography.
+pub fn demes_of(arg: &Arg) -> Vec<i32> {
+    let node = |haplotypes: &Vec<u32>| arg.sample_nodes()[haplotypes[0] as usize] as usize;
+    arg.individuals()
+        .haplotypes()
+        .iter()
+        .map(|own| arg.tables().nodes.population[node(own)])
+        .collect()
 }
 
 impl Coalescent {
@@ -122,17 +133,15 @@ impl Coalescent {
             ..Tables::default()
         };
         tables.name_populations(self.demography.demes.iter().map(|deme| &deme.name));
-        let mut demes = Vec::new();
-        for cohort in cohorts.iter().flat_map(|c| std::iter::repeat_n(c, c.individuals)) {
+        let each = cohorts.iter().flat_map(|cohort| repeat_n(cohort, cohort.individuals));
+        for (individual, cohort) in (0..).zip(each) {
             for _ in 0..self.ploidy {
-                let (deme, individual) = (cohort.deme as i32, demes.len() as i32);
-                tables.nodes.push(NODE_IS_SAMPLE, cohort.time, deme, individual);
+                tables.nodes.push(NODE_IS_SAMPLE, cohort.time, cohort.deme as i32, individual);
             }
-            demes.push(cohort.deme);
         }
         let hudson = Hudson::new(&mut tables, &genome, Job::Coalescent.generator(seed, 0));
         let events = hudson.run(&timeline, self.idle_limit, progress)?;
-        Ok(Simulated { arg: Arg::new(tables)?, demes, events })
+        Ok(Simulated { arg: Arg::new(tables)?, events })
     }
 
     /// Roughly the edges to expect if every deme were always as small as the smallest ever is.

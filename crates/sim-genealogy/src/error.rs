@@ -43,9 +43,21 @@ pub enum Error {
     /// The caller cancelled.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+    /// The genotypes cannot be read.
+    #[error(transparent)]
+    Genotypes(genotypes::Error),
     /// The genealogy breaks a rule of tree sequences, as one with 2 billion edges does.
     #[error(transparent)]
     Genealogy(#[from] arg_core::Invalid),
+}
+
+impl From<genotypes::Error> for Error {
+    fn from(error: genotypes::Error) -> Self {
+        match error {
+            genotypes::Error::Cancelled(cancelled) => cancelled.into(),
+            other => Self::Genotypes(other),
+        }
+    }
 }
 
 fn shown(value: f64) -> String {

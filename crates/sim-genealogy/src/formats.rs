@@ -2,9 +2,11 @@
 
 #[cfg(feature = "demes")]
 pub mod demes;
-#[cfg(feature = "pedigree-files")]
+#[cfg(feature = "tables")]
 pub mod generations;
-#[cfg(feature = "pedigree-files")]
+#[cfg(feature = "tables")]
 pub mod kinship;
-#[cfg(feature = "pedigree-files")]
+#[cfg(feature = "tables")]
 pub mod pedigree;
+#[cfg(feature = "tables")]
+pub mod phenotypes;

@@ -1,6 +1,7 @@
 //! Pedigrees: their kinship, random ones, and genotypes dropped through them.
 
 mod descent;
+mod gene_drop;
 mod kinship;
 mod mating;
 mod sweep;
@@ -11,6 +12,8 @@ use base::words::{examples, quoted};
 use samples::{SampleId, Samples};
 
 use descent::Descent;
+pub use gene_drop::GeneDrop;
+pub use genotypes::Sex;
 pub use mating::{Generation, Mated};
 
 /// Why members do not form a pedigree.
@@ -48,15 +51,6 @@ fn through(ids: &[SampleId]) -> String {
     if ids.is_empty() { String::new() } else { format!(", through {}", examples(ids)) }
 }
 
-/// A member's sex. Kinship is autosomal, and does not depend on it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Sex {
-    /// PLINK's 1.
-    Male,
-    /// PLINK's 2.
-    Female,
-}
-
 /// Whether one member may be both a father and a mother, as in many plants.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Selfing {
@@ -72,7 +66,7 @@ pub enum Selfing {
 pub struct Member {
     /// The rows of the father and the mother. An unknown parent is related to nobody else.
     pub parents: [Option<u32>; 2],
-    /// The sex, if known.
+    /// The sex, if known. Kinship is autosomal, and does not depend on it.
     pub sex: Option<Sex>,
 }
 

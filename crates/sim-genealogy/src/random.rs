@@ -2,8 +2,9 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 pub(crate) use rand_chacha::ChaCha8Rng as Generator;
+use rand_distr::Exp1;
 
 /// The jobs that draw numbers. Each has its own key, so that one seed can serve a whole pipeline
 /// without tying, say, the causal variants to the ascertained ones.
@@ -12,6 +13,12 @@ pub(crate) enum Job {
     Coalescent,
     Mutations,
     Pedigree,
+    GeneDrop,
+    Ascertainment,
+    GenotypingError,
+    Alignment,
+    Effects,
+    Environment,
 }
 
 impl Job {
@@ -24,6 +31,27 @@ impl Job {
         let mut generator = Generator::from_seed(key);
         generator.set_stream(part as u64);
         generator
+    }
+}
+
+/// Calls `hit` for each of `trials` that succeeds, at a cost in proportion to the successes.
+pub(crate) fn each_success(
+    trials: usize,
+    chance: f64,
+    rng: &mut Generator,
+    mut hit: impl FnMut(usize, &mut Generator),
+) {
+    let (hazard, mut next) = (-(-chance).ln_1p(), 0_usize);
+    if hazard <= 0.0 {
+        return;
+    }
+    loop {
+        next = next.saturating_add((rng.sample::<f64, _>(Exp1) / hazard) as usize);
+        if next >= trials {
+            return;
+        }
+        hit(next, rng);
+        next += 1;
     }
 }
 

@@ -51,7 +51,7 @@ fn individuals_are_spread_over_the_living_demes_and_survive_a_file() {
     let demography = Demography::grid(Grid { side: 2, ..Grid::default() }).unwrap();
     let settings = Coalescent { demography, samples: Sampling::Evenly(6), ..Default::default() };
     let found = settings.simulate(1, QUIET).unwrap();
-    assert_eq!(found.demes, [0, 0, 1, 1, 2, 3]);
+    assert_eq!(sim_genealogy::demes_of(&found.arg), [0, 0, 1, 1, 2, 3]);
     let mut file = std::io::Cursor::new(Vec::new());
     trees::write(&found.arg, &mut file).unwrap();
     let arg = trees::read(file).unwrap();

@@ -28,6 +28,11 @@ pub fn is_unknown(cell: &str) -> bool {
     marks.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
 }
 
+/// Whether a cell says in so many words that there is no parent.
+fn is_mark(cell: &str) -> bool {
+    !cell.is_empty() && is_unknown(cell)
+}
+
 pub struct Layout {
     family: Option<usize>,
     id: usize,
@@ -52,7 +57,7 @@ impl Layout {
             Some(found) => found,
             None => {
                 // Where unknown parents are left empty, a founder's row looks like a title.
-                let is_marked = |row: &Row| row.cells().any(|c| !c.is_empty() && is_unknown(c));
+                let is_marked = |row: &Row| row.cells().any(is_mark);
                 let titled = separator == Separator::Blanks || rows.iter().any(is_marked);
                 let body = &rows[if titled { titles } else { 0 }..];
                 (Self::by_position(body)?, body)
@@ -61,6 +66,13 @@ impl Layout {
         let Some(first) = body.first() else {
             return Err(FileError::new("no member is listed; write one on each line"));
         };
+        let spells_unknown = |row| layout.parents(row).into_iter().any(is_mark);
+        if let Some(stray) = body.iter().find(|row| row.len() == 1)
+            && body.iter().any(spells_unknown)
+        {
+            let fault = "this row has one cell; remove it, or mark its parents as unknown";
+            return Err(stray.error(fault));
+        }
         let needed = layout.parents[0].max(layout.parents[1]) + 1;
         layout.width = (separator == Separator::Blanks).then_some(first.len().max(needed));
         Ok((layout, body))
