@@ -3,6 +3,7 @@
 use std::num::NonZero;
 
 use clap::{Parser, Subcommand};
+use commands::sim;
 
 /// Genetic relatedness from genealogies (ARGs) and genotypes
 #[derive(Debug, Parser)]
@@ -26,10 +27,51 @@ pub enum Command {
         after_help = "Example:\n  argkin egrm chr*.trees --epochs 0,100,inf -o cohort.grm.bin"
     )]
     Egrm(Box<commands::egrm::Options>),
+    /// Compute a classic relationship matrix, or KING kinship, from genotypes
+    #[command(after_help = "Example:\n  argkin grm cohort.bed --maf 0.01 -o cohort.grm.bin")]
+    Grm(Box<commands::grm::Options>),
+    /// Write genotypes, filtered, as .bed or VCF
+    #[command(after_help = "Example:\n  argkin convert cohort.vcf.gz --ld-prune 0.2 -o pruned.bed")]
+    Convert(Box<commands::convert::Options>),
+    /// Simulate genealogies, mutations, pedigrees, traits and alignments
+    #[command(subcommand)]
+    Sim(Box<Simulation>),
     /// Average matrices by their weights, or convert one to another format
     #[command(after_help = "Example:\n  argkin merge chr1.grm.bin chr2.grm.bin -o genome.npy")]
     Merge(commands::merge::Options),
     /// Say what a file is, and what argkin would make of it
     #[command(after_help = "Example:\n  argkin info cohort.trees")]
     Info(commands::info::Options),
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Simulation {
+    /// Simulate the coalescent with recombination
+    #[command(
+        after_help = "Example:\n  argkin sim arg --individuals 500 --length 1e7 --demography grid -o grid.trees"
+    )]
+    Arg(sim::arg::Options),
+    /// Put mutations on an ARG, and genotype them
+    #[command(
+        after_help = "Example:\n  argkin sim mutations grid.trees --mutation-rate 1e-8 --array -o array.bed"
+    )]
+    Mutations(sim::mutations::Options),
+    /// Simulate or read a pedigree; write its kinship, or drop genes down it
+    #[command(
+        after_help = "Example:\n  argkin sim pedigree --generations 4 --size 200 -o family.fam -o family.pairs"
+    )]
+    Pedigree(sim::pedigree::Options),
+    /// Simulate a phenotype
+    #[command(
+        after_help = "Example:\n  argkin sim trait array.bed --heritability 0.3 --causal 100 -o trait.tsv"
+    )]
+    Trait(sim::traits::Options),
+    /// Evolve sequences down a tree
+    #[command(after_help = "Example:\n  argkin sim alignment tree.nwk --sites 2000 -o tips.fasta")]
+    Alignment(sim::alignment::Options),
+}
+
+#[test]
+fn the_flags_are_consistent() {
+    <Flags as clap::CommandFactory>::command().debug_assert();
 }

@@ -12,9 +12,9 @@ use std::io::{self, Write};
 
 use base::{FileError, Progress};
 use clap::Parser;
-use commands::{Error, Summary};
+use commands::{Error, Summary, sim};
 
-use flags::{Command, Flags};
+use flags::{Command, Flags, Simulation};
 use terminal::Terminal;
 
 /// Runs a command line, whose first word is the program's name. Returns the exit code: 0, 1 for
@@ -53,6 +53,15 @@ fn on_threads(flags: &Flags) -> Result<Summary, Error> {
 fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
     match command {
         Command::Egrm(options) => commands::egrm::run(options, progress),
+        Command::Grm(options) => commands::grm::run(options, progress),
+        Command::Convert(options) => commands::convert::run(options, progress),
+        Command::Sim(simulation) => match &**simulation {
+            Simulation::Arg(options) => sim::arg::run(options, progress),
+            Simulation::Mutations(options) => sim::mutations::run(options, progress),
+            Simulation::Pedigree(options) => sim::pedigree::run(options, progress),
+            Simulation::Trait(options) => sim::traits::run(options, progress),
+            Simulation::Alignment(options) => sim::alignment::run(options, progress),
+        },
         Command::Merge(options) => commands::merge::run(options, progress),
         Command::Info(options) => {
             match write!(io::stdout(), "{}", commands::info::run(options, progress)?) {

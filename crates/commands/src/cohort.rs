@@ -31,7 +31,7 @@ impl SampleOptions {
 pub(crate) struct Cohort<'a> {
     ids: Option<(&'a Path, Samples)>,
     keep: Option<(&'a Path, IdList)>,
-    /// The names that the first genealogy had before `ids` replaced them.
+    /// The names that the first input had before `ids` replaced them.
     replaced: Option<Samples>,
 }
 
@@ -47,13 +47,24 @@ impl<'a> Cohort<'a> {
         Ok(Self { ids, keep: list(&options.keep).transpose()?, replaced: None })
     }
 
-    /// The given names, if there are any, in place of an input's `own`.
-    pub fn rename(&self, own: Samples) -> Result<Samples, FileError> {
+    /// The given names, if there are any, in place of an input's `own`. They go by position in the
+    /// first input, which later ones join by their own names.
+    pub fn rename(&mut self, own: &Samples) -> Result<Samples, FileError> {
         match &self.ids {
-            Some((_, ids)) if ids.len() == own.len() => Ok(ids.clone()),
-            Some((path, ids)) => Err(miscount(path, ids, &count(own.len(), "sample"))),
-            None => Ok(own),
+            None => Ok(own.clone()),
+            Some((path, ids)) if ids.len() != own.len() => {
+                Err(miscount(path, ids, &count(own.len(), "sample")))
+            }
+            Some((_, ids)) => {
+                let first = self.replaced.get_or_insert_with(|| own.clone());
+                Ok(ids.select(&own.rows_in(first).map_err(differs_from_first)?))
+            }
         }
+    }
+
+    /// The given names.
+    pub fn ids(&self) -> Option<Samples> {
+        self.ids.as_ref().map(|(_, ids)| ids.clone())
     }
 
     /// The rows to keep, if not all.

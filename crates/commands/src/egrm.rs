@@ -4,13 +4,11 @@ use std::path::PathBuf;
 
 use base::Progress;
 use base::output::Outputs;
-use base::words::count;
 use egrm::{Dense, Statistic};
 use grm_core::Kind;
-use grm_core::formats::MatrixFile;
 
 use crate::genealogies::Genealogies;
-use crate::{ArgOptions, Error, Input, SampleOptions, Summary, VariantWeights};
+use crate::{ArgOptions, Error, Input, MatrixOutput, SampleOptions, Summary, VariantWeights};
 
 const DEFAULT_MUTATION_RATE: f64 = 1e-8;
 
@@ -20,9 +18,9 @@ pub struct Options {
     /// Genealogies (.trees, .tsz, .argn, Relate's .anc, Newick, NEXUS); several make one matrix
     #[arg(value_name = "ARG", required = true)]
     pub inputs: Vec<Input>,
-    /// The matrix to write: .npy, .grm.bin, .grm.gz, .grm, .rel, .rel.bin or .tsv
-    #[arg(short, long, value_name = "K")]
-    pub output: PathBuf,
+    /// Where the matrix goes.
+    #[command(flatten)]
+    pub output: MatrixOutput,
     /// Also write the varGRM, the variance of each entry given the genealogy
     #[arg(long, value_name = "K2")]
     pub variance: Option<PathBuf>,
@@ -56,21 +54,17 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
     };
     let (mut outputs, mut files, tags) = (Outputs::default(), Vec::new(), genealogies.epoch_tags());
     outputs.protect(genealogies.paths());
-    for path in [&options.output].into_iter().chain(&options.variance) {
-        let file = MatrixFile::to_write(path).map_err(Error::usage)?;
-        files.extend(
-            tags.iter().map(|tag| tag.as_ref().map_or(file.clone(), |tag| file.tagged(tag))),
-        );
+    let variance = options.variance.clone().map(|path| (MatrixOutput::from(path), Kind::VarGrm));
+    for (output, kind) in [(options.output.clone(), Kind::Egrm)].into_iter().chain(variance) {
+        output.check_format(kind)?;
+        files.extend(tags.iter().map(|tag| output.tagged(tag.as_deref())));
     }
-    files.iter().try_for_each(|file| outputs.check(file.path()))?;
+    files.iter().try_for_each(|file| outputs.check(&file.path))?;
 
     let (mut summary, egrm_options) = (Summary::default(), genealogies.egrm_options());
     let start = |samples| Dense::new(samples, statistic, &egrm_options);
     let matrices = genealogies.fold(&mut summary, progress, start, Dense::add)?.finish();
-    let matrices = matrices.map_err(|error| match &inputs[..] {
-        [only] => Error::from(error).in_file(&only.path),
-        _ => error.into(),
-    })?;
+    let matrices = matrices.map_err(|error| Error::from(error).in_inputs(inputs))?;
 
     for (index, (matrix, file)) in matrices.iter().zip(&files).enumerate() {
         let epoch = index % tags.len();
@@ -78,14 +72,14 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
         if matrix.kind == Kind::VarGrm {
             settings.insert("mutation_rate".into(), mutation_rate.into());
         }
-        file.write(matrix, &settings, &mut outputs, progress.part(index, files.len()))?;
-        let during = tags[epoch].as_ref().map_or(String::new(), |tag| format!(" in {tag}"));
-        let (samples, weight) =
-            (count(matrix.samples().len(), "sample"), matrix.weight.unwrap_or(0.0) as f32);
-        summary.note(format!(
-            "Computed the {} of {samples}{during}, with weight {weight}",
-            matrix.kind.name()
-        ));
+        summary.note_matrix(matrix, tags[epoch].as_deref());
+        file.write(
+            matrix,
+            &settings,
+            &mut outputs,
+            &mut summary,
+            progress.part(index, files.len()),
+        )?;
     }
     summary.written = outputs.commit()?;
     Ok(summary)

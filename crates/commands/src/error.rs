@@ -1,6 +1,8 @@
 //! Why a command failed.
 
+use base::memory::OutOfMemory;
 use base::{Cancelled, FileError};
+use grm_core::Interrupted;
 use grm_core::formats::WriteError;
 
 /// Why a command failed. It has then written nothing.
@@ -29,6 +31,14 @@ impl Error {
             other => other,
         }
     }
+
+    /// Names the input, if there is only one that the fault can be in.
+    pub(crate) fn in_inputs(self, inputs: &[crate::Input]) -> Self {
+        match inputs {
+            [only] => self.in_file(&only.path),
+            _ => self,
+        }
+    }
 }
 
 impl From<WriteError> for Error {
@@ -46,12 +56,60 @@ impl From<egrm::Error> for Error {
             egrm::Error::Options(message) => Self::Usage(message),
             egrm::Error::File(error) => error.into(),
             egrm::Error::Cancelled(error) => error.into(),
-            egrm::Error::Memory(_) => FileError::new(format!(
-                "{error}; ask for fewer samples (--keep, --ploidy 2) or fewer matrices at once, or \
-                 use a machine with more"
-            ))
-            .into(),
+            egrm::Error::Memory(error) => error.into(),
             other => FileError::new(other).into(),
         }
+    }
+}
+
+impl From<genotypes::Error> for Error {
+    fn from(error: genotypes::Error) -> Self {
+        match error {
+            genotypes::Error::File(error) => error.into(),
+            genotypes::Error::Cancelled(error) => error.into(),
+            genotypes::Error::Memory(error) => error.into(),
+            other => FileError::new(other).into(),
+        }
+    }
+}
+
+impl From<grm_canonical::Error> for Error {
+    fn from(error: grm_canonical::Error) -> Self {
+        match error {
+            grm_canonical::Error::Genotypes(error) => error.into(),
+            grm_canonical::Error::Cancelled(error) => error.into(),
+            grm_canonical::Error::Memory(error) => error.into(),
+            other => FileError::new(other).into(),
+        }
+    }
+}
+
+impl From<sim_genealogy::Error> for Error {
+    fn from(error: sim_genealogy::Error) -> Self {
+        match error {
+            sim_genealogy::Error::Setting { .. } => Self::usage(error),
+            sim_genealogy::Error::Genotypes(error) => error.into(),
+            sim_genealogy::Error::Cancelled(error) => error.into(),
+            sim_genealogy::Error::Memory(error) => error.into(),
+            other => FileError::new(other).into(),
+        }
+    }
+}
+
+impl From<Interrupted> for Error {
+    fn from(error: Interrupted) -> Self {
+        match error {
+            Interrupted::Cancelled(error) => error.into(),
+            Interrupted::Memory(error) => error.into(),
+        }
+    }
+}
+
+impl From<OutOfMemory> for Error {
+    fn from(error: OutOfMemory) -> Self {
+        Self::Input(FileError::new(format!(
+            "the result {error}; ask for fewer samples (--keep) or fewer results at once, or use a \
+             machine with more"
+        )))
     }
 }

@@ -1,24 +1,28 @@
 //! `argkin info`: what a file is, and what argkin would make of it.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use arg_core::formats::{Content, Format, GenealogyFile};
+use arg_core::formats::{Content, GenealogyFile};
 use arg_core::{Genome, Request};
 use base::words::{bytes, count, examples, number};
 use base::{FileError, Progress};
+use genotypes::{Filter, Genotypes};
 use grm_core::Triangle;
 use grm_core::formats::MatrixFile;
 use samples::Samples;
+use sim_genealogy::pedigree::Selfing;
 
 use crate::Error;
 use crate::genealogies::may_be_diploid;
+use crate::input::Source;
 use crate::summary::bases;
 
 /// The options of [`run`].
 #[derive(Debug, Clone, PartialEq, Eq, Default, clap::Args)]
 pub struct Options {
-    /// A genealogy or a stored matrix
+    /// A genealogy, genotypes, a stored matrix, or a pedigree as .fam
     #[arg(value_name = "FILE")]
     pub input: PathBuf,
 }
@@ -54,10 +58,49 @@ impl fmt::Display for Report {
 /// Reads the file and describes it.
 pub fn run(options: &Options, progress: Progress) -> Result<Report, Error> {
     let path = &options.input;
-    match MatrixFile::find(path) {
-        Ok(file) if Format::of(path).is_none() => Ok(matrix(&file)?),
-        _ => genealogy(path, progress),
+    match Source::of(path)? {
+        Source::Genealogy => genealogy(path, progress),
+        Source::Genotypes => genotypes(path, progress).map_err(|error| error.in_file(path)),
+        Source::Matrix => Ok(matrix(&MatrixFile::find(path)?)?),
+        Source::Pedigree => Ok(pedigree(path)?),
     }
+}
+
+fn pedigree(path: &Path) -> Result<Report, FileError> {
+    let pedigree = sim_genealogy::formats::pedigree::open(path, Selfing::Allowed)?.pedigree;
+    let mut report = Report::default();
+    report.add("format", "pedigree");
+    report.add("samples", number(pedigree.samples().len()));
+    report.add("founders", number(pedigree.founders()));
+    report.add("generations", number(pedigree.generations()));
+    report.add_samples(pedigree.samples());
+    Ok(report)
+}
+
+fn genotypes(path: &Path, progress: Progress) -> Result<Report, Error> {
+    let (genotypes, all, mut report) =
+        (Genotypes::open(&[path])?, Filter::default(), Report::default());
+    let (mut stream, mut chromosomes) = (genotypes.stream(&all, progress)?, Vec::new());
+    while let Some(block) = stream.next(256)? {
+        for variant in block.variants() {
+            if chromosomes.last() != Some(&variant.chromosome) {
+                chromosomes.push(variant.chromosome.clone());
+            }
+        }
+    }
+    let found = stream.summary();
+    let mut seen = HashSet::new();
+    chromosomes.retain(|name| seen.insert(name.clone()));
+    report.add("format", format!("genotypes ({:?})", genotypes::formats::Format::find(path)?.1));
+    report.add("samples", number(found.samples));
+    report.add("variants", number(found.read));
+    report.add("chromosomes", format!("{}: {}", chromosomes.len(), examples(&chromosomes)));
+    report.add("haploid", count(found.haploid, "variant"));
+    report.add("multi-allelic", count(found.multiallelic, "variant"));
+    report.add("monomorphic", count(found.monomorphic, "variant"));
+    report.add("missing", count(found.missing_calls as usize, "call"));
+    report.add_samples(genotypes.samples());
+    Ok(report)
 }
 
 fn matrix(file: &MatrixFile) -> Result<Report, FileError> {

@@ -2,9 +2,12 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use base::output::without_suffix;
 use base::{FileError, InFile};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use grm_core::formats::MatrixFile;
 
 /// A file, and the chromosome that it holds if the user wrote `CHR=FILE`.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -36,6 +39,42 @@ impl From<OsString> for Input {
     }
 }
 
+/// The kinds of input that say how samples are related.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Source {
+    Genealogy,
+    Genotypes,
+    Matrix,
+    Pedigree,
+}
+
+impl Source {
+    /// The kind of the file, or of the one set of files with this prefix.
+    pub fn of(path: &Path) -> Result<Self, FileError> {
+        // A pipe can be read only once, and only a genealogy is read once.
+        if path.exists() && !path.is_file() && !path.is_dir() {
+            return Ok(Self::Genealogy);
+        }
+        let kinds = [
+            (Self::Genotypes, genotypes::formats::Format::find(path).is_ok()),
+            (Self::Genealogy, arg_core::formats::Format::of(path).is_some()),
+            (Self::Matrix, MatrixFile::find(path).is_ok()),
+            (Self::Pedigree, without_suffix(path, ".fam").is_some()),
+        ];
+        let fault = match kinds.into_iter().filter(|&(_, fits)| fits).collect::<Vec<_>>()[..] {
+            [_, _, ..] if !path.is_file() => {
+                "several sets of files have this prefix; name the main file"
+            }
+            [(kind, _), ..] => return Ok(kind),
+            [] if path.is_file() => {
+                "this is not a genealogy, genotypes or a matrix in a format that argkin reads"
+            }
+            [] => "no such file, or no one set of files with this prefix; check the path",
+        };
+        Err(FileError::new(fault).in_file(path))
+    }
+}
+
 /// Fails, before any work, if a file is missing or is given twice and would count double.
 pub(crate) fn check_distinct(paths: impl Iterator<Item = PathBuf>) -> Result<(), FileError> {
     let mut seen = HashSet::new();
@@ -46,4 +85,14 @@ pub(crate) fn check_distinct(paths: impl Iterator<Item = PathBuf>) -> Result<(),
         }
     }
     Ok(())
+}
+
+/// The parser of a flag that takes one of these words, in any letter case.
+pub(crate) fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|(word, _)| word)).try_map(|typed| {
+        let choice = choices.iter().find(|(word, _)| word.eq_ignore_ascii_case(&typed));
+        choice.map(|&(_, value)| value).ok_or("no such choice")
+    })
 }

@@ -8,27 +8,34 @@
 //! std::fs::write(&tree, "((a:1,b:1):2,c:3);")?;
 //! let options = commands::egrm::Options {
 //!     inputs: vec![tree.into()],
-//!     output: folder.path().join("k.tsv"),
+//!     output: folder.path().join("k.tsv").into(),
 //!     ..Default::default()
 //! };
 //! let summary = commands::egrm::run(&options, base::Progress::NONE)?;
-//! assert_eq!(summary.written[0], options.output);
+//! assert_eq!(summary.written[0], options.output.path);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod cohort;
+pub mod convert;
+mod destination;
 pub mod egrm;
 mod error;
 mod genealogies;
+pub mod grm;
 pub mod info;
 mod input;
 pub mod merge;
 mod ranges;
+pub mod sim;
 mod summary;
+mod variants;
 
 pub use cohort::SampleOptions;
+pub use destination::MatrixOutput;
 pub use error::Error;
 pub use genealogies::ArgOptions;
 pub use input::Input;
 pub use ranges::VariantWeights;
 pub use summary::Summary;
+pub use variants::VariantOptions;

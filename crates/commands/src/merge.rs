@@ -6,10 +6,10 @@ use base::output::Outputs;
 use base::words::count;
 use base::{FileError, InFile, Progress};
 use grm_core::formats::{MatrixFile, Settings};
-use grm_core::{Matrix, MergeError};
+use grm_core::{Kind, Matrix, MergeError};
 
 use crate::cohort::{Cohort, differs_from_first};
-use crate::{Error, SampleOptions, Summary};
+use crate::{Error, MatrixOutput, SampleOptions, Summary};
 
 /// Matrices that differ in one of these settings are on different scales.
 const SCALE_SETTINGS: [&str; 2] = ["alpha", "method"];
@@ -20,9 +20,9 @@ pub struct Options {
     /// Matrices, by main file or prefix; samples are matched by ID
     #[arg(value_name = "K", required = true)]
     pub inputs: Vec<PathBuf>,
-    /// The matrix to write: .npy, .grm.bin, .grm.gz, .grm, .rel, .rel.bin or .tsv
-    #[arg(short, long, value_name = "K")]
-    pub output: PathBuf,
+    /// Where the matrix goes.
+    #[command(flatten)]
+    pub output: MatrixOutput,
     /// A weight for each input [default: its branch area or variant count]
     #[arg(long, value_name = "W1,W2,…", value_delimiter = ',')]
     pub weights: Vec<f64>,
@@ -33,23 +33,24 @@ pub struct Options {
 
 /// Merges the matrices and writes the result.
 pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
-    let Options { inputs, weights, samples, .. } = options;
+    let Options { inputs, output, weights, samples } = options;
     let positive = weights.iter().all(|&weight| weight > 0.0 && weight.is_finite());
     if !(weights.is_empty() || weights.len() == inputs.len() && positive) {
         return Err(Error::usage("--weights needs a positive number for each input"));
     }
-    let output = MatrixFile::to_write(&options.output).map_err(Error::usage)?;
+    // Any format will do for KING, and the true kind is checked when it is known.
+    output.check_format(Kind::King)?;
     let files = inputs.iter().map(|path| MatrixFile::find(path)).collect::<Result<Vec<_>, _>>()?;
     crate::input::check_distinct(files.iter().map(|file| file.path().to_owned()))?;
     let mut outputs = Outputs::default();
     outputs.protect(files.iter().flat_map(MatrixFile::paths).chain(samples.paths().cloned()));
-    outputs.check(output.path())?;
+    outputs.check(&output.path)?;
 
-    let (cohort, mut summary) = (Cohort::open(samples)?, Summary::default());
+    let (mut cohort, mut summary) = (Cohort::open(samples)?, Summary::default());
     let mut merged: Option<(Matrix, Settings)> = None;
     for (index, file) in files.iter().enumerate() {
         progress.report("reading", index as f64 / files.len() as f64)?;
-        let (mut matrix, settings) = read(file, &cohort, &mut summary).in_file(file.path())?;
+        let (mut matrix, settings) = read(file, &mut cohort, &mut summary).in_file(file.path())?;
         if let Some(&weight) = weights.get(index) {
             matrix = matrix.with_weight(weight);
         }
@@ -70,14 +71,14 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
             files.iter().map(|file| file.path().to_string_lossy()).collect(),
         );
     }
-    output.write(&matrix, &settings, &mut outputs, progress)?;
+    output.write(&matrix, &settings, &mut outputs, &mut summary, progress)?;
     summary.written = outputs.commit()?;
     Ok(summary)
 }
 
 fn read(
     file: &MatrixFile,
-    cohort: &Cohort,
+    cohort: &mut Cohort,
     summary: &mut Summary,
 ) -> Result<(Matrix, Settings), FileError> {
     let (matrix, settings) = file.read()?;
@@ -86,7 +87,7 @@ fn read(
     let weight =
         matrix.weight.map_or(String::new(), |weight| format!(", with weight {}", weight as f32));
     summary.note(format!("Read {path}: the {kind} of {size}{weight}"));
-    let names = cohort.rename(matrix.samples().clone())?;
+    let names = cohort.rename(matrix.samples())?;
     let matrix = matrix.renamed(names);
     match cohort.kept(matrix.samples(), summary)? {
         Some(rows) => Ok((matrix.select(&rows)?, settings)),

@@ -30,6 +30,19 @@ pub(crate) fn range(text: &str) -> Result<Range<f64>, String> {
     if range.is_empty() { Err("A must be less than B in A:B".into()) } else { Ok(range) }
 }
 
+/// A whole number, which may be written as `33e6`.
+pub(crate) fn whole(text: &str) -> Result<u64, String> {
+    let value = Some(number(text)?).filter(|value| *value >= 0.0 && value.fract() == 0.0);
+    value.map(|value| value as u64).ok_or_else(|| format!("{text:?} is not a whole number"))
+}
+
+/// A number from 0 to 1.
+pub(crate) fn share(text: &str) -> Result<f64, String> {
+    Some(number(text)?)
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or_else(|| "give a share, from 0 to 1".into())
+}
+
 /// A range of whole numbers.
 pub(crate) fn indexes(text: &str) -> Result<Range<usize>, String> {
     let Range { start, end } = range(text)?;
@@ -39,7 +52,7 @@ pub(crate) fn indexes(text: &str) -> Result<Range<usize>, String> {
     }
 }
 
-fn at_least(text: &str) -> Result<Range<f64>, String> {
+pub(crate) fn at_least(text: &str) -> Result<Range<f64>, String> {
     let range = if text.contains(':') { range(text)? } else { number(text)?..f64::INFINITY };
     if range.start >= 0.0 { Ok(range) } else { Err("the limit cannot be negative".into()) }
 }

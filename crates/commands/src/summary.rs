@@ -3,6 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use base::words::count;
+use grm_core::Matrix;
+
 /// What was read, what was left out and why, and what was written.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub struct Summary {
@@ -19,6 +22,23 @@ impl Summary {
         if !self.notes.contains(&sentence) {
             self.notes.push(sentence);
         }
+    }
+
+    /// Says what became of `n` things, if there are any.
+    pub(crate) fn tally(&mut self, n: usize, noun: &str, fate: &str) {
+        if n > 0 {
+            self.note(format!("{fate}: {}", count(n, noun)));
+        }
+    }
+
+    /// Says what was computed, for the whole or for a tagged part.
+    pub(crate) fn note_matrix(&mut self, matrix: &Matrix, tag: Option<&str>) {
+        let (kind, samples) = (matrix.kind.name(), count(matrix.samples().len(), "sample"));
+        let part = tag.map_or(String::new(), |tag| format!(" for {tag}"));
+        let weight = matrix
+            .weight
+            .map_or(String::new(), |weight| format!(", with weight {}", weight as f32));
+        self.note(format!("Computed the {kind} of {samples}{part}{weight}"));
     }
 }
 

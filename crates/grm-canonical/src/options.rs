@@ -67,7 +67,8 @@ impl Options {
         self.pairwise || matches!(self.method, Method::Gcta | Method::Dominance)
     }
 
-    pub(crate) fn check(&self, filter: &Filter) -> Result<(), Error> {
+    /// Fails if the options contradict each other or the filter. Computing checks this too.
+    pub fn check(&self, filter: &Filter) -> Result<(), Error> {
         let scaled = self.alpha.is_some() || self.weights.is_some() || self.frequencies.is_some();
         let fault = match self.method {
             _ if !(-4.0..=4.0).contains(&self.alpha()) => "--alpha must be from -4 to 4",

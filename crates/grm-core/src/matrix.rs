@@ -23,6 +23,8 @@ pub enum Kind {
     King,
     /// The numerator relationship matrix of a pedigree: twice the kinship.
     Pedigree,
+    /// The kinship coefficients of a pedigree.
+    Kinship,
     /// Another program's matrix, which is taken for a GRM.
     Unknown,
 }
@@ -37,13 +39,19 @@ impl Kind {
             Self::Grm => "GRM",
             Self::King => "KING kinship",
             Self::Pedigree => "pedigree relationship",
+            Self::Kinship => "pedigree kinship",
             Self::Unknown => "matrix",
         }
     }
 
     /// Whether the matrix of a whole genome is the weighted mean of those of its parts.
     pub fn is_mean(self) -> bool {
-        !matches!(self, Self::VarGrm | Self::King | Self::Pedigree)
+        !matches!(self, Self::VarGrm | Self::King | Self::Pedigree | Self::Kinship)
+    }
+
+    /// Whether the matrix is the covariance of genetic values, up to a factor.
+    pub fn is_covariance(self) -> bool {
+        !matches!(self, Self::VarGrm | Self::Tmrca | Self::King)
     }
 }
 

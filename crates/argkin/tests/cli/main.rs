@@ -2,7 +2,9 @@
 
 mod bad_input;
 mod egrm;
+mod grm;
 mod merge;
 mod reference;
 mod sandbox;
+mod sim;
 mod tree_files;

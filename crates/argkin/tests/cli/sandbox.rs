@@ -38,6 +38,10 @@ impl Sandbox {
         fs::read(self.path(name)).unwrap()
     }
 
+    pub fn text(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
     pub fn matrix(&self, name: &str) -> Matrix {
         MatrixFile::find(&self.path(name)).unwrap().read().unwrap().0
     }

@@ -1,0 +1,95 @@
+//! Where a matrix is written: whole, or as a list of pairs.
+
+use std::path::PathBuf;
+
+use base::Progress;
+use base::output::{Outputs, with_suffix, without_suffix};
+use base::words::count;
+use grm_core::formats::{MatrixFile, PairsFile, PairsFormat, Settings};
+use grm_core::{Kind, Matrix, Pairs};
+
+use crate::{Error, Summary, ranges};
+
+/// The usual limit of a sparse GRM in GCTA.
+const SPARSE_CUTOFF: f64 = 0.05;
+
+/// The file that a matrix goes to.
+#[derive(Debug, Clone, PartialEq, Default, clap::Args)]
+pub struct MatrixOutput {
+    /// The matrix (.npy, .grm.bin, .grm.gz, .grm, .rel, .rel.bin, .tsv) or list of pairs (.grm.sp, .kin0, .pairs)
+    #[arg(id = "output", short, long, value_name = "K")]
+    pub path: PathBuf,
+    /// List only the pairs with at least this value [default: 0.05 in a .grm.sp, else all]
+    #[arg(long, value_name = "X", value_parser = ranges::number, allow_negative_numbers = true)]
+    pub cutoff: Option<f64>,
+}
+
+impl From<PathBuf> for MatrixOutput {
+    fn from(path: PathBuf) -> Self {
+        Self { path, cutoff: None }
+    }
+}
+
+impl MatrixOutput {
+    /// The list of pairs that the name picks, if it picks one, and its cutoff.
+    pub(crate) fn list(&self) -> Option<(PairsFile, f64)> {
+        let file = PairsFile::named(&self.path)?;
+        let default =
+            if file.format() == PairsFormat::GrmSp { SPARSE_CUTOFF } else { f64::NEG_INFINITY };
+        Some((file, self.cutoff.unwrap_or(default)))
+    }
+
+    /// Fails unless the name picks a format that can hold this kind of matrix.
+    pub(crate) fn check_format(&self, kind: Kind) -> Result<(), Error> {
+        match self.list() {
+            Some((file, _)) if file.format() == PairsFormat::Kin0 && kind != Kind::King => {
+                Err(Error::usage(
+                    "a .kin0 holds KING kinship; for other values write .pairs or .grm.sp",
+                ))
+            }
+            Some(_) => Ok(()),
+            None if self.cutoff.is_some() => {
+                Err(Error::usage("--cutoff is for a .grm.sp, .kin0 or .pairs file"))
+            }
+            None => MatrixFile::to_write(&self.path).map(drop).map_err(Error::usage),
+        }
+    }
+
+    /// The same output with a tag before its extension: `k.npy` and `chr7` give `k.chr7.npy`.
+    pub(crate) fn tagged(&self, tag: Option<&str>) -> Self {
+        let whole = MatrixFile::named(&self.path).map(|file| file.format().extension());
+        let extension = whole.or(self.list().map(|(file, _)| file.format().extension()));
+        let tagged = extension.zip(tag).and_then(|(extension, tag)| {
+            Some(with_suffix(
+                &without_suffix(&self.path, extension)?,
+                &format!(".{tag}{extension}"),
+            ))
+        });
+        Self { path: tagged.unwrap_or(self.path.clone()), ..*self }
+    }
+
+    pub(crate) fn write(
+        &self,
+        matrix: &Matrix,
+        settings: &Settings,
+        outputs: &mut Outputs,
+        summary: &mut Summary,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        self.check_format(matrix.kind)?;
+        let Some((file, cutoff)) = self.list() else {
+            return Ok(
+                MatrixFile::to_write(&self.path)?.write(matrix, settings, outputs, progress)?
+            );
+        };
+        let pairs = matrix.sparse(cutoff);
+        note_pairs(&pairs, cutoff, summary);
+        Ok(file.write(&pairs, &[], settings, outputs, progress)?)
+    }
+}
+
+pub(crate) fn note_pairs(pairs: &Pairs, cutoff: f64, summary: &mut Summary) {
+    let listed = count(pairs.pairs.iter().filter(|pair| pair.i != pair.j).count(), "pair");
+    let limit = if cutoff.is_finite() { format!(" at or above {cutoff}") } else { String::new() };
+    summary.note(format!("Listed {listed}{limit}, among {}", count(pairs.samples.len(), "sample")));
+}

@@ -1,0 +1,238 @@
+//! `argkin grm`: the classic relationship matrices of genotypes.
+
+use std::io::BufWriter;
+use std::path::PathBuf;
+
+use base::output::Outputs;
+use base::words::count;
+use base::{InFile, Progress, memory};
+use genotypes::{Filter, Genotypes};
+use grm_canonical::{Dosage, Frequencies, Method, Part, Report, Split, Weights, ldak};
+use grm_core::formats::{PairsFormat, Settings};
+use grm_core::{Kind, Matrix};
+
+use crate::destination::note_pairs;
+use crate::input::one_of;
+use crate::variants::note_pass;
+use crate::{
+    Error, Input, MatrixOutput, SampleOptions, Summary, VariantOptions, VariantWeights, ranges,
+};
+
+const METHODS: &[(&str, Method)] = &[
+    ("gcta", Method::Gcta),
+    ("vanraden1", Method::VanRaden1),
+    ("vanraden2", Method::VanRaden2),
+    ("ldak", Method::Ldak),
+    ("dominance", Method::Dominance),
+    ("king", Method::King),
+];
+const DOSAGES: &[(&str, Dosage)] = &[
+    ("equal", Dosage::EqualVariance),
+    ("full", Dosage::FullCompensation),
+    ("none", Dosage::NoCompensation),
+];
+
+/// What a listed pair takes in memory until it is written.
+const BYTES_PER_PAIR: f64 = 56.0;
+
+/// The options of [`run`].
+#[derive(Debug, Clone, PartialEq, Default, clap::Args)]
+pub struct Options {
+    /// Genotypes (.bed, .pgen, VCF, BCF, Rtab, k-mers, alignments) or ARGs with mutations; several make one set
+    #[arg(value_name = "GENOTYPES", required = true)]
+    pub inputs: Vec<Input>,
+    /// Where the matrix goes.
+    #[command(flatten)]
+    pub output: MatrixOutput,
+    /// The definition of relatedness
+    #[arg(long, default_value = "gcta", value_parser = one_of(METHODS), ignore_case = true)]
+    pub method: Method,
+    /// Divide each entry of VanRaden's matrices by its own count of variants, as GCTA does
+    #[arg(long)]
+    pub pairwise: bool,
+    /// One matrix for each chromosome, as K.chr1.npy
+    #[arg(long)]
+    pub by_chromosome: bool,
+    /// One matrix for the minor frequencies from each limit to the next, such as 0,0.01,0.5
+    #[arg(long, value_name = "F0,F1,…", value_delimiter = ',', value_parser = ranges::share, conflicts_with = "by_chromosome")]
+    pub maf_bins: Vec<f64>,
+    /// Which samples.
+    #[command(flatten)]
+    pub samples: SampleOptions,
+    /// Which variants.
+    #[command(flatten)]
+    pub variants: VariantOptions,
+    /// Which frequencies, and how much each counts.
+    #[command(flatten)]
+    pub weights: VariantWeights,
+    /// A weight for each variant: rows of ID and weight, or LDAK's weights.all
+    #[arg(long, value_name = "FILE")]
+    pub snp_weights: Option<PathBuf>,
+    /// Allele frequencies to use: rows of ID, allele and frequency, or PLINK's .afreq or .frq
+    #[arg(long, value_name = "FILE")]
+    pub frequencies: Option<PathBuf>,
+    /// For --chr X, the dosage compensation: the sexes have equal variance, or it is full or none
+    #[arg(long, default_value = "equal", value_parser = one_of(DOSAGES), ignore_case = true)]
+    pub x_dosage: Dosage,
+    /// For ldak, the distance in bases within which variants are linked [default: 100000]
+    #[arg(long, value_name = "BASES", value_parser = ranges::whole, conflicts_with = "snp_weights")]
+    pub ldak_window: Option<u64>,
+    /// For ldak, do not thin out near-duplicates first
+    #[arg(long, conflicts_with = "snp_weights")]
+    pub no_thin: bool,
+    /// For ldak, also write the weights, as LDAK's weights.all
+    #[arg(long, value_name = "FILE", conflicts_with = "snp_weights")]
+    pub save_weights: Option<PathBuf>,
+}
+
+impl Options {
+    fn definition(&self) -> Result<grm_canonical::Options, Error> {
+        if self.method != Method::Ldak
+            && (self.ldak_window.is_some() || self.no_thin || self.save_weights.is_some())
+        {
+            return Err(Error::usage(
+                "--ldak-window, --no-thin and --save-weights need --method ldak",
+            ));
+        }
+        let window = self.ldak_window.unwrap_or(ldak::Settings::default().window);
+        Ok(grm_canonical::Options {
+            method: self.method,
+            pairwise: self.pairwise,
+            alpha: self.weights.alpha,
+            weights: self.snp_weights.as_deref().map(Weights::open).transpose()?,
+            frequencies: self.frequencies.as_deref().map(Frequencies::open).transpose()?,
+            ldak: ldak::Settings { window, thin: !self.no_thin },
+            dosage: self.x_dosage,
+        })
+    }
+
+    fn split(&self) -> Split {
+        match &self.maf_bins[..] {
+            _ if self.by_chromosome => Split::Chromosome,
+            [] => Split::Whole,
+            limits => Split::Maf(limits.to_vec()),
+        }
+    }
+
+    fn settings(&self, definition: &grm_canonical::Options, part: Option<&str>) -> Settings {
+        let (variants, shown) =
+            (&self.variants, |path: &PathBuf| path.to_string_lossy().into_owned());
+        crate::summary::settings(serde_json::json!({
+            "inputs": self.inputs.iter().map(|input| shown(&input.path)).collect::<Vec<_>>(),
+            "method": METHODS.iter().find(|(_, method)| *method == self.method).map(|(name, _)| name),
+            "alpha": (self.method != Method::King).then(|| definition.alpha()),
+            "pairwise": definition.is_pairwise(),
+            "part": part,
+            "chr": Some(&variants.chr).filter(|names| !names.is_empty()),
+            "maf": self.weights.maf.as_ref().map(ranges::text),
+            "mac": self.weights.mac.as_ref().map(ranges::text),
+            "frequency": variants.frequency.as_ref().map(ranges::text),
+            "max_missing": variants.max_missing,
+            "ld_prune": variants.ld_prune,
+            "extract": variants.extract.as_ref().map(shown),
+            "exclude": variants.exclude.as_ref().map(shown),
+            "snp_weights": self.snp_weights.as_ref().map(shown),
+            "frequencies": self.frequencies.as_ref().map(shown),
+        }))
+    }
+}
+
+/// Computes the matrices and writes them.
+pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
+    let Options { inputs, output, variants, .. } = options;
+    output.check_format(if options.method == Method::King { Kind::King } else { Kind::Grm })?;
+    let (definition, filter) = (options.definition()?, variants.filter(&options.weights)?);
+    definition.check(&filter).map_err(Error::usage)?;
+    let (mut summary, mut outputs) = (Summary::default(), Outputs::default());
+    let (genotypes, paths) = variants.open(inputs, &options.samples, &mut summary)?;
+    outputs.protect(paths.iter().chain(&options.snp_weights).chain(&options.frequencies));
+    [&output.path]
+        .into_iter()
+        .chain(&options.save_weights)
+        .try_for_each(|path| outputs.check(path))?;
+
+    let mut job = Job { options, definition, filter, genotypes, outputs, summary };
+    let only_pairs = output.list().is_some_and(|(file, _)| file.format() != PairsFormat::GrmSp);
+    match options.method {
+        Method::King if only_pairs && options.split() == Split::Whole => {
+            job.list_relatives(progress)
+        }
+        _ => job.write_matrices(progress),
+    }
+    .map_err(|error| error.in_inputs(inputs))?;
+    Ok(Summary { written: job.outputs.commit()?, ..job.summary })
+}
+
+struct Job<'a> {
+    options: &'a Options,
+    definition: grm_canonical::Options,
+    filter: Filter,
+    genotypes: Genotypes,
+    outputs: Outputs,
+    summary: Summary,
+}
+
+impl Job<'_> {
+    /// KING's pairs, with no N×N array.
+    fn list_relatives(&mut self, progress: Progress) -> Result<(), Error> {
+        let Some((file, cutoff)) = self.options.output.list() else { return Ok(()) };
+        let pairs = 0.5 * (self.genotypes.samples().len() as f64).powi(2);
+        if cutoff.is_infinite()
+            && let Err(error) = memory::require(pairs * BYTES_PER_PAIR)
+        {
+            return Err(base::FileError::new(format!(
+                "a list of all pairs {error}; give a --cutoff"
+            ))
+            .into());
+        }
+        let king = grm_canonical::king_pairs(&self.genotypes, &self.filter, cutoff, progress)?;
+        note_pass(&king.genotypes, &mut self.summary);
+        note_pairs(&king.pairs, cutoff, &mut self.summary);
+        let settings = self.options.settings(&self.definition, None);
+        Ok(file.write(&king.pairs, &king.columns(), &settings, &mut self.outputs, progress)?)
+    }
+
+    fn write_matrices(&mut self, progress: Progress) -> Result<(), Error> {
+        let Self { options, definition, filter, genotypes, outputs, summary } = self;
+        let mut results = Summary::default();
+        let write = |part: Part, matrix: Matrix| {
+            let tag = (part != Part::Whole).then(|| part.to_string());
+            results.note_matrix(&matrix, tag.as_deref());
+            let settings = options.settings(definition, tag.as_deref());
+            options.output.tagged(tag.as_deref()).write(
+                &matrix,
+                &settings,
+                outputs,
+                &mut results,
+                progress,
+            )
+        };
+        let report = grm_canonical::grm_parts(
+            genotypes,
+            filter,
+            definition,
+            &options.split(),
+            progress,
+            write,
+        )?;
+        note_report(&report, summary);
+        summary.notes.extend(results.notes);
+        if let (Some(path), Some(weights)) = (&options.save_weights, &report.ld_weights) {
+            weights.write(BufWriter::new(outputs.create(path)?)).in_file(path)?;
+        }
+        Ok(())
+    }
+}
+
+fn note_report(report: &Report, summary: &mut Summary) {
+    note_pass(&report.genotypes, summary);
+    summary.tally(report.weightless, "variant", "Left out for having no weight");
+    summary.tally(report.uncalled, "variant", "Left out for having no call");
+    summary.tally(report.unbinned, "variant", "Left out for being in no bin");
+    if report.own_frequency > 0 {
+        let variants = count(report.own_frequency, "variant");
+        summary.note(format!(
+            "The samples' own frequency stood in for {variants} that --frequencies lacks"
+        ));
+    }
+}
