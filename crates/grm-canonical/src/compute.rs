@@ -71,7 +71,7 @@ impl fmt::Display for Part {
 /// The matrix of the variants that `filter` keeps, on the autosomes unless it chooses otherwise.
 ///
 /// For N samples and M variants it takes O(N²M) time at worst, much less where variants are rare
-/// or linked, and O(N²) memory. Entries are within 1e-6 of the largest one of their exact values.
+/// or linked, and O(N²) memory. Entries are within 2e-6 of the largest one of their exact values.
 pub fn grm(
     genotypes: &Genotypes,
     filter: &Filter,

@@ -15,7 +15,9 @@ use crate::patterns::STRIP;
 use crate::tally::{Tally, WIDTH};
 
 /// The variants whose lines stay in the second-level cache.
-const RUN: usize = 4096;
+const RUN: usize = 8191;
+/// Lists are padded to a multiple of this with a line of zeros, which saves a hard branch.
+const STEP: usize = 8;
 
 /// Sets the low bit of each packed call that is missing.
 pub fn is_missing(calls: u32) -> u32 {
@@ -49,21 +51,23 @@ impl Run {
     fn new(block: &Block, variants: &[usize]) -> Self {
         let strips = block.samples().div_ceil(WIDTH);
         let mut calls: Vec<_> = (0..strips).map(|_| Vec::with_capacity(variants.len())).collect();
-        let (mut starts, mut gaps) = (vec![0; block.samples() + 1], Vec::new());
+        let (mut starts, mut gaps) = (vec![0_usize; block.samples() + 1], Vec::new());
         for (&variant, index) in variants.iter().zip(0_u16..) {
             block.calls(variant).for_each_equal(MISSING, |sample| {
-                starts[sample] += 1;
+                starts[sample + 1] += 1;
                 gaps.push((sample as u32, index));
             });
             for (calls, two) in calls.iter_mut().zip(block.calls(variant).words().chunks(2)) {
                 calls.push([two[0], two[two.len() - 1]]);
             }
         }
-        (1..starts.len()).for_each(|sample| starts[sample] += starts[sample - 1]);
-        let mut lists = vec![0; gaps.len()];
-        for (sample, index) in gaps.into_iter().rev() {
-            starts[sample as usize] -= 1;
-            lists[starts[sample as usize]] = index;
+        for sample in 1..starts.len() {
+            starts[sample] = starts[sample - 1] + starts[sample].next_multiple_of(STEP);
+        }
+        let (mut lists, mut ends) = (vec![RUN as u16; starts[block.samples()]], starts.clone());
+        for (sample, index) in gaps {
+            lists[ends[sample as usize]] = index;
+            ends[sample as usize] += 1;
         }
         Self { calls, lists, starts }
     }
@@ -108,7 +112,7 @@ impl Gaps {
                             *line = Line(bytemuck::cast::<_, [u8; WIDTH]>(fours));
                         }
                         for (counts, list) in counts.iter_mut().zip(run.lists(strip.rows.start)) {
-                            for list in list.chunks(u8::MAX.into()) {
+                            for list in list.chunks(usize::from(u8::MAX) / STEP * STEP) {
                                 let sums = sum(lines, list).0;
                                 counts
                                     .iter_mut()
@@ -188,22 +192,21 @@ impl Gaps {
     }
 }
 
-type Lines<T, const N: usize> = [Line<T, N>; RUN];
+type Lines<T, const N: usize> = [Line<T, N>; RUN + 1];
 
 fn lines<T: Lane, const N: usize>() -> Box<Lines<T, N>> {
-    let Ok(lines) = vec![Line::zero(); RUN].try_into() else { unreachable!("the length is right") };
+    let Ok(lines) = vec![Line::zero(); RUN + 1].try_into() else {
+        unreachable!("the length is right")
+    };
     lines
 }
 
 #[inline(always)]
 fn sum<T: Lane, const N: usize>(lines: &Lines<T, N>, list: &[u16]) -> Line<T, N> {
-    let ((fours, rest), mut sum) = (list.as_chunks::<4>(), Line::zero());
-    let line = |variant: u16| lines[usize::from(variant) % RUN];
-    for &[a, b, c, d] in fours {
-        sum = sum.plus(line(a).plus(line(b)).plus(line(c).plus(line(d))));
-    }
-    for &variant in rest {
-        sum = sum.plus(line(variant));
+    let (line, mut sum) = (|variant: u16| lines[usize::from(variant) % (RUN + 1)], Line::zero());
+    for &[a, b, c, d, e, f, g, h] in list.as_chunks::<STEP>().0 {
+        let first = line(a).plus(line(b)).plus(line(c).plus(line(d)));
+        sum = sum.plus(first.plus(line(e).plus(line(f)).plus(line(g).plus(line(h)))));
     }
     sum
 }

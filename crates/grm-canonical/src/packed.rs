@@ -54,7 +54,7 @@ impl Packed {
         let (mut blocks, mut divisor) = (Vec::new(), 0.0);
         let report =
             for_each_block(genotypes, filter, options, BLOCK, progress, |block, codings, _| {
-                // Asking for eight blocks' worth makes the check worth its cost at any size.
+                // Patterns take at most a byte a call, and twice that while they are regrouped.
                 base::memory::require(2.0 * block.len() as f64 * block.samples() as f64)?;
                 divisor += codings.iter().map(|coding| coding.share).sum::<f64>();
                 blocks.push(Sheet::of(block, &codings));

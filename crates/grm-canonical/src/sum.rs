@@ -12,8 +12,9 @@ use crate::patterns::Sheet;
 use crate::tally::Tally;
 use crate::{Error, Part, bytes, kernel};
 
-/// The variants that are summed in single precision before they join the double-precision matrix.
-pub const BLOCK: usize = 32_768;
+/// The variants that are summed in single precision before they join the double-precision matrix:
+/// two full runs of [`Gaps`].
+pub const BLOCK: usize = 16_382;
 
 pub struct Sum {
     pub part: Part,

@@ -167,6 +167,13 @@ mod files {
         }
     }
 
+    /// Whether a row above all data is a title or header, and not data with a mistyped number.
+    fn is_heading(row: &Row, columns: usize) -> bool {
+        let mistyped = row.len() == columns && row.cell(columns - 1).contains(char::is_numeric);
+        let has_number = (0..row.len()).any(|column| row.parse(column).is_some());
+        !(mistyped || has_number || row.find(&["na", "nan"]).is_some())
+    }
+
     /// Shows `visit` each row with the columns that have these headers, or else the only ones.
     fn for_each_row<const N: usize>(
         mut table: Table,
@@ -177,11 +184,7 @@ mod files {
         table.skip_title();
         let (mut row, mut columns, mut rows) = (Row::default(), None, 0);
         while table.read(&mut row)? {
-            // What stands above the first number is a title or the header.
-            if rows == 0
-                && (0..row.len()).all(|column| row.parse(column).is_none())
-                && row.find(&["na", "nan"]).is_none()
-            {
+            if rows == 0 && is_heading(&row, N) {
                 let found: Option<Vec<_>> = headers.iter().map(|names| row.find(names)).collect();
                 columns = found.and_then(|found| found.try_into().ok());
                 continue;

@@ -116,9 +116,13 @@ fn weights_are_read_as_people_save_them() {
     ] {
         assert_eq!(read(text).unwrap(), expected, "{text}");
     }
-    for (text, line) in
-        [("a 1\nb -1\n", 2), ("a 1\na 2\n", 2), ("a 1\nb x\n", 2), ("1 a 1\n1 b 1\n", 1)]
-    {
+    for (text, line) in [
+        ("a 1\nb -1\n", 2),
+        ("a 1\na 2\n", 2),
+        ("a 1x\nb 2\n", 1),
+        ("a 1\nb x\n", 2),
+        ("1 a 1\n1 b 1\n", 1),
+    ] {
         assert_eq!(read(text).unwrap_err().line, Some(line), "{text}");
     }
 }

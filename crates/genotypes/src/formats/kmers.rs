@@ -59,7 +59,8 @@ fn parse(line: &[u8], number: u64, mut carrier: impl FnMut(&str)) -> Result<&str
         FileError::at_line(number, message)
     };
     let line = text::utf8(line, number)?;
-    let (kmer, items) = line.split_once('|').ok_or_else(|| fault(line))?;
+    let parts = line.split_once('|').filter(|(kmer, _)| !kmer.trim().is_empty());
+    let (kmer, items) = parts.ok_or_else(|| fault(line))?;
     for item in items.split_ascii_whitespace() {
         let colon = item.bytes().rposition(|byte| byte == b':');
         match colon.filter(|&colon| 0 < colon && colon + 1 < item.len()) {
