@@ -190,7 +190,7 @@ impl Genotypes {
 
 fn open(path: &Path, format: Format) -> Result<Genotypes, FileError> {
     #[allow(unused_variables, reason = "a build may have no format")]
-    let (input, beside) = (Input::file(path), |end| Input::file(&path.with_extension(end)));
+    let (input, beside) = (Input::file(path), |end: &str| Input::file(&path.with_extension(end)));
     match format {
         #[cfg(feature = "plink")]
         Format::Bed => bed::open(input, beside("bim"), beside("fam")),
