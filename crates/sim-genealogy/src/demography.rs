@@ -15,7 +15,8 @@ pub use presets::Grid;
 ///
 /// let ancestor = Deme::new("ancestor", [Epoch::constant(5000.0, 800.0)]);
 /// let island = |name| Deme::new(name, [Epoch::constant(1000.0, 0.0)]).split_from(0, 800.0);
-/// let split = Demography { demes: vec![ancestor, island("east"), island("west")], ..Demography::EMPTY };
+/// let demes = vec![ancestor, island("east"), island("west")];
+/// let split = Demography { demes, ..Demography::EMPTY };
 /// assert!(split.check().is_ok());
 /// ```
 #[derive(Debug, Clone, PartialEq)]

@@ -21,7 +21,10 @@ pub use mating::{Generation, Mated};
 #[non_exhaustive]
 pub enum Invalid {
     /// Someone is their own ancestor.
-    #[error("{} is their own ancestor{}; correct one of these parents", quoted(&.ids[0]), through(&.ids[1..]))]
+    #[error(
+        "{} is their own ancestor{}; correct one of these parents",
+        quoted(&.ids[0]), through(&.ids[1..])
+    )]
     Cycle {
         /// The row of the first of `ids`.
         row: usize,
@@ -85,7 +88,8 @@ impl Member {
 ///
 /// let (founder, child) = (Member::default(), Member::child_of);
 /// let members = vec![founder, founder, child(0, 1), child(0, 1), child(2, 3)];
-/// let pedigree = Pedigree::new(["sire", "dam", "bull", "cow", "calf"], members, Selfing::Forbidden)?;
+/// let ids = ["sire", "dam", "bull", "cow", "calf"];
+/// let pedigree = Pedigree::new(ids, members, Selfing::Forbidden)?;
 /// assert_eq!(pedigree.inbreeding(Progress::NONE)?, [0.0, 0.0, 0.0, 0.0, 0.25]);
 /// assert_eq!(pedigree.pairs(0.75, Progress::NONE)?.pairs.len(), 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -67,7 +67,10 @@ fn faults_are_named_with_their_line() {
     assert_says(read("c a b\nd a b\nc a e\n"), "line 3: \"c\" has other parents on line 1");
     assert_says(read("id sire dam\nc a b\nd a\n"), "line 3: found 2 columns");
     assert_says(read("id,sire,dam\n,a,b\n"), "line 2: column 1 has no ID");
-    assert_says(read("id,sire,dam\na,0,0\nb,a,0\nthe end\n"), "line 4: this row has one cell");
+    assert_says(
+        read("id,sire,dam\na,0,0\nb,a,0\nc,a,0\nd,a,0\nthe end\n"),
+        "line 6: this row has one cell",
+    );
     assert_says(read("0 0 0\n1 0 0\n"), "line 1: 0 is both an ID");
     assert_says(read("Vater Mutter Tier\n1 2 3\n"), "line 1: these columns are not known");
 }

@@ -31,8 +31,8 @@ pub fn read(table: Table) -> Result<Vec<Generation>, FileError> {
             "no generation is listed; on each line, write {COLUMNS}"
         )));
     }
-    let columns = above.last().and_then(by_header).unwrap_or([0, 1, 2, 3]);
-    let width = above.last().and_then(by_header).map_or(4, |_| above[above.len() - 1].len());
+    let named = above.last().and_then(|header| Some((by_header(header)?, header.len())));
+    let (columns, width) = named.unwrap_or(([0, 1, 2, 3], 4));
     body.iter().map(|row| generation(row, columns, width)).collect()
 }
 

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use base::{Cancelled, Progress, memory};
+use base::memory::{self, OutOfMemory};
+use base::{Cancelled, Progress};
 use grm_core::{Interrupted, Kind, Matrix, Pair, Pairs, Relatedness, Triangle};
 use rayon::prelude::*;
 use samples::Samples;
@@ -13,8 +14,8 @@ use super::descent::Descent;
 use super::sweep::{LANES, Lanes, Sweep};
 
 const STAGE: &str = "tracing kinship";
-/// The sibships whose pairs are found between two checks of the memory.
-const BATCH: usize = 128 * LANES;
+/// The sibships whose pairs are found side by side, before they join the list.
+const BATCH: usize = 64 * LANES;
 
 #[derive(Debug, Clone)]
 pub struct Inbreeding {
@@ -92,26 +93,33 @@ impl Pedigree {
             next += siblings.len();
             next - siblings.len()..next
         });
-        let (mut pairs, mut vouched) = (Vec::new(), 0);
+        let mut pairs = Vec::new();
         for batch in sibships.collect::<Vec<_>>().chunks(BATCH) {
             let blocks = batch.par_chunks(LANES).map_init(
                 || Sweep::new(descent, variances),
                 |sweep, sibships| {
                     progress.report(STAGE, batch[0].start as f64 / n as f64)?;
-                    Ok(earlier_relatives(sweep, descent, sibships, cutoff))
+                    Ok(earlier_relatives(sweep, descent, sibships, cutoff)?)
                 },
             );
-            for block in blocks.collect::<Result<Vec<_>, Cancelled>>()? {
+            for block in blocks.collect::<Result<Vec<_>, Interrupted>>()? {
+                make_room(&mut pairs, block.len())?;
                 pairs.extend(block);
-            }
-            if pairs.len() > vouched {
-                vouched = pairs.len() + pairs.len() / 2;
-                memory::require(size_of_val(&pairs[..]) as f64)?;
             }
         }
         pairs.par_sort_unstable_by_key(|pair| u64::from(pair.i) << 32 | u64::from(pair.j));
         Ok(Pairs { samples: self.samples.clone(), kind: Kind::Pedigree, pairs })
     }
+}
+
+/// A low cutoff or one huge sibship can ask for billions of pairs.
+fn make_room(pairs: &mut Vec<Pair>, more: usize) -> Result<(), OutOfMemory> {
+    if pairs.len() + more > pairs.capacity() {
+        let more = more.max(pairs.len() / 2);
+        memory::require((more * size_of::<Pair>()) as f64)?;
+        pairs.reserve_exact(more);
+    }
+    Ok(())
 }
 
 /// The pairs of the members of a few sibships with those of lower rank, none of whom descends from
@@ -121,16 +129,20 @@ fn earlier_relatives(
     descent: &Descent,
     sibships: &[Range<usize>],
     cutoff: f64,
-) -> Vec<Pair> {
+) -> Result<Vec<Pair>, OutOfMemory> {
     let (end, mut pairs) = (sibships[sibships.len() - 1].end, Vec::new());
     let mut record = |member: usize, values: &Lanes| {
         for (siblings, &value) in sibships.iter().zip(&values.0).filter(|(_, v)| **v >= cutoff) {
-            for sibling in siblings.start.max(member + 1)..siblings.end {
+            let later = siblings.start.max(member + 1)..siblings.end;
+            make_room(&mut pairs, later.len())?;
+            for sibling in later {
                 let (a, b) = (descent.rows[sibling], descent.rows[member]);
                 pairs.push(Pair { i: a.max(b), j: a.min(b), value });
             }
         }
+        Ok(())
     };
+    let mut outcome = Ok(());
     let columns = sibships.iter().map(|siblings| descent.parents[siblings.start]);
     sweep.run(
         columns,
@@ -139,12 +151,13 @@ fn earlier_relatives(
         #[inline(always)]
         |member, values| {
             // Most rows have no close relative, and this test of all lanes has no branches.
-            if values.0.iter().fold(false, |any, &value| any | (value >= cutoff)) {
-                record(member as usize, values);
+            if values.0.iter().fold(false, |any, &value| any | (value >= cutoff)) && outcome.is_ok()
+            {
+                outcome = record(member as usize, values);
             }
         },
     );
-    pairs
+    outcome.map(|()| pairs)
 }
 
 impl Relatedness for Pedigree {

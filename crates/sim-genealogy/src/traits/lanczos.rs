@@ -53,7 +53,8 @@ pub fn square_root_times(
         }
     }
     Err(Error::Model(format!(
-        "the random effect did not converge in {MOST_STEPS} steps; check that the matrix is a covariance"
+        "the random effect did not converge in {MOST_STEPS} steps; check that the matrix is a \
+         covariance"
     )))
 }
 
