@@ -1,7 +1,6 @@
 """msprime's side of the simulator's benchmarks and tests.
 
-simulate.py cohort|grid OUT.trees   simulates one benchmark's ARG
-simulate.py statistics OUT.tsv      remakes crates/sim-genealogy/tests/data/msprime.tsv
+simulate.py statistics OUT.tsv remakes crates/sim-genealogy/tests/data/msprime.tsv
 """
 
 import math
@@ -101,8 +100,6 @@ def benchmark(name: str) -> tskit.TreeSequence:
 
 if __name__ == "__main__":
     match sys.argv[1:]:
-        case ["cohort" | "grid" as name, out]:
-            benchmark(name).dump(out)
         case ["statistics", out]:
             Path(out).write_text("".join(line + "\n" for line in statistics()))
         case _:

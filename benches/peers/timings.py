@@ -1,4 +1,4 @@
-"""Prints the seconds that a Python peer takes, imports left out. Usage: timings.py PEER FILE."""
+"""Prints the seconds that a Python peer takes, imports left out. Usage: timings.py PEER INPUT."""
 
 import contextlib
 import io
@@ -10,6 +10,7 @@ import arg_needle_lib
 import dendropy
 import egrm
 import numpy as np
+import simulate
 import tskit
 import tszip
 
@@ -54,6 +55,7 @@ PEERS: dict[str, Callable[[str], float]] = {
     "tskit": lambda path: seconds(lambda: tskit_matrix(path)),
     "egrm": lambda path: per_tree(path, lambda arg: egrm.varGRM_C(arg, var=False)),
     "arg-needle": lambda path: per_tree(path, arg_needle_matrix),
+    "msprime": lambda name: seconds(lambda: simulate.benchmark(name).dump("out/peer.trees")),
     "tszip": lambda path: seconds(lambda: tszip.load(path)),
     "dendropy": lambda path: seconds(lambda: dendropy.TreeList.get(path=path, schema="newick")),
 }

@@ -71,14 +71,16 @@ impl Bench<'_> {
             Rival::Job(name) => {
                 self.seconds.get(name).copied().context("a job is compared with a later one")
             }
-            Rival::Program(program, arguments) => least(&|| Ok(self.time(program, arguments)?.0)),
+            Rival::Plink(arguments) => {
+                let arguments = format!("{arguments} --threads 1 --out out/k");
+                least(&|| Ok(self.time("plink2", &arguments)?.0))
+            }
             Rival::Script(arguments, times) => {
                 if !self.seconds.contains_key(arguments) {
                     self.seconds.insert(arguments, least(&|| self.peers.seconds(arguments))?);
                 }
                 Ok(times * self.seconds[arguments])
             }
-            Rival::Stated(seconds) => Ok(seconds),
         }
     }
 

@@ -133,6 +133,7 @@ columns!(
 
 impl Column {
     /// Text as tskit stores it outside its tables.
+    #[cfg(feature = "trees")]
     pub fn text(text: &str) -> Self {
         Self::I8(bytemuck::cast_slice(text.as_bytes()).to_vec())
     }

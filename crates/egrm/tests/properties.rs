@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use arg_core::{Arg, Genome, Individuals};
 use base::Progress;
-use common::{awkward_arg, compute, error, random_individuals};
+use common::{awkward_arg, coalescent_arg, compute, error, random_individuals};
 use egrm::{Dense, Error, MatrixFree, Operator, Options, Part, Statistic};
 use grm_core::{Matrix, Relatedness};
 use proptest::prelude::*;
@@ -51,8 +51,12 @@ fn is_positive_semidefinite(matrix: &Matrix) -> bool {
 }
 
 fn args() -> impl Strategy<Value = Arg> {
-    (any::<u64>(), 8..100_usize, 3..30_usize)
-        .prop_map(|(seed, nodes, trees)| awkward_arg(seed, nodes, trees, true))
+    prop_oneof![
+        (any::<u64>(), 8..100_usize, 3..30_usize)
+            .prop_map(|(seed, nodes, trees)| awkward_arg(seed, nodes, trees, true)),
+        (any::<u64>(), 2..40_usize)
+            .prop_map(|(seed, diploids)| coalescent_arg(seed, diploids, 1000, 2e-6)),
+    ]
 }
 
 proptest! {
@@ -60,7 +64,7 @@ proptest! {
 
     #[test]
     fn rows_sum_to_zero_and_the_trace_is_n(arg in args()) {
-        let matrix = egrm(&arg, &arg.individuals());
+        let matrix = egrm(&arg, &arg.individuals().with_ploidy(1)?);
         let n = matrix.samples().len();
         prop_assert!(close(&matrix.multiply(&vec![1.0; n], 1), &vec![0.0; n]));
         prop_assert!(close(&[(0..n).map(|i| matrix.values().get(i, i)).sum()], &[n as f64]));
@@ -77,8 +81,9 @@ proptest! {
         let last = tables.nodes.time.len() as i32 - 1;
         tables.nodes.time.reverse();
         tables.nodes.flags.reverse();
+        tables.nodes.individual.reverse();
         tables.edges.parent.iter_mut().chain(&mut tables.edges.child).for_each(|node| *node = last - *node);
-        let (reversed, rows) = (Arg::new(tables)?, arg.individuals());
+        let (reversed, rows) = (Arg::new(tables)?, arg.individuals().with_ploidy(1)?);
         let expected = egrm(&arg, &rows).select(&(0..rows.len()).rev().collect::<Vec<_>>())?;
         prop_assert!(error(egrm(&reversed, &rows).values(), expected.values()) < 1e-12);
     }
@@ -110,7 +115,7 @@ proptest! {
 /// Large enough for several graphs, and for runs to be worked out on groups.
 #[test]
 fn a_large_arg_gives_the_same_bits_on_one_and_two_threads() {
-    let arg = awkward_arg(1, 2400, 12_000, true);
+    let arg = coalescent_arg(1, 1200, 60_000_000, 1e-8);
     for ploidy in [1, 2] {
         let individuals = random_individuals(4, &arg, ploidy);
         let block = block(individuals.len(), 11);

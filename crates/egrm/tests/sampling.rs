@@ -4,35 +4,39 @@
 mod common;
 
 use arg_core::{Arg, Genome, Individuals};
-use common::{Branch, awkward_arg, branches, compute, mean_product, random_individuals};
+use base::Progress;
+use common::{Branch, awkward_arg, branches, coalescent_arg, compute, mean_product};
 use egrm::{Options, Statistic};
+use genotypes::{Filter, Genotypes};
 use grm_core::Triangle;
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-use rand_distr::weighted::WeightedIndex;
-use rand_distr::{Distribution, Poisson};
+use rayon::prelude::*;
+use samples::Samples;
+use sim_genealogy::InfiniteSites;
 
-const REPLICATES: usize = 8000;
+const REPLICATES: u64 = 8000;
 const MUTATIONS: f64 = 6.0;
 
-/// Of the 1,500 or so entries that are tested, chance puts one this many standard errors out in
+/// Of the 1,000 or so entries that are tested, chance puts one this many standard errors out in
 /// about one run in a hundred.
 const LIMIT: f64 = 4.5;
 
-/// The GRMs of replicates that have any mutation.
-fn replicates(branches: &[Branch], individuals: &Individuals, seed: u64) -> Vec<Triangle> {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let (count, place) = (
-        Poisson::new(MUTATIONS).unwrap(),
-        WeightedIndex::new(branches.iter().map(Branch::area)).unwrap(),
+/// The GRMs of the replicates that have any polymorphic site.
+fn replicates(arg: &Arg, individuals: &Individuals, rate: f64) -> Vec<Triangle> {
+    let (samples, polymorphic) = (
+        Samples::unnamed(individuals.len()),
+        Filter { minor_count: 1..u32::MAX, ..Filter::default() },
     );
-    let replicate = || {
-        let mutations = count.sample(&mut rng) as usize;
-        let variant = |_| (1.0, branches[place.sample(&mut rng)].standardised(individuals, -1.0));
-        let variants: Vec<_> = (0..mutations).map(variant).collect();
-        mean_product(&variants, 1)
+    let replicate = |seed| {
+        let mutated = InfiniteSites { rate }.mutate(arg.clone(), seed, Progress::NONE).unwrap();
+        let genotypes = Genotypes::from_arg(mutated, individuals, samples.clone(), "1").unwrap();
+        match grm_canonical::grm(&genotypes, &polymorphic, &Default::default(), Progress::NONE) {
+            Err(grm_canonical::Error::Genotypes(genotypes::Error::NoVariants(_))) => None,
+            // Everyone is heterozygous at every site.
+            Err(grm_canonical::Error::NoVariation(_)) => Triangle::zeros(samples.len()).ok(),
+            result => Some(result.unwrap().0.values().clone()),
+        }
     };
-    std::iter::repeat_with(replicate).flatten().take(REPLICATES).collect()
+    (0..REPLICATES).into_par_iter().filter_map(replicate).collect()
 }
 
 /// The most standard errors by which any entry's mean over the replicates misses `expected`.
@@ -52,11 +56,17 @@ fn worst_miss(
     expected.values().iter().enumerate().map(miss).fold(0.0, f64::max)
 }
 
+/// Awkward ARGs of haploids, and coalescent ARGs of haploids and of diploids.
 fn case(seed: u64) -> (Arg, Individuals, Vec<Branch>, Vec<Triangle>) {
-    let arg = awkward_arg(seed, 36, 12, seed.is_multiple_of(2));
-    let individuals = random_individuals(seed, &arg, 1 + seed as usize % 3);
+    let arg = if seed.is_multiple_of(3) {
+        awkward_arg(seed, 24, 12, true)
+    } else {
+        coalescent_arg(seed, 6, 1000, 1e-6)
+    };
+    let individuals = arg.individuals().with_ploidy(if seed % 3 == 2 { 2 } else { 1 }).unwrap();
     let branches = branches(&arg, &individuals);
-    let replicates = replicates(&branches, &individuals, seed);
+    let replicates =
+        replicates(&arg, &individuals, MUTATIONS / branches.iter().map(Branch::area).sum::<f64>());
     (arg, individuals, branches, replicates)
 }
 

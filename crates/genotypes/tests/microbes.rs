@@ -12,6 +12,7 @@ fn an_rtab_is_read_as_people_save_it() {
     let read = |text: &str| load(rtab::open(Input::bytes("x.Rtab", text)));
     let block = read("Gene\ta\tb\tc\ng1\t1\t0\t.\ng2\t0\t\t1\n").unwrap();
     assert_eq!((calls(&block), block.counts()[0].alleles), (vec![vec![2, 0, M], vec![0, M, 2]], 2));
+    assert_eq!(read("Gene\ta\tb\tc\ng1\t1\t0\t\ng2\t0\t\t1\n").unwrap(), block);
     for text in [
         "\u{feff}Genes;;;\r\nGENE;a;b;c\r\n\r\ng1;1;0;NA\r\ng2;0;;1,0",
         "\"a\" \"b\" \"c\"\n\"g1\" 1 0 NA\n\"g2\" 0 NA 1\n",

@@ -5,8 +5,6 @@ pub mod demes;
 #[cfg(feature = "tables")]
 pub mod generations;
 #[cfg(feature = "tables")]
-pub mod kinship;
-#[cfg(feature = "tables")]
 pub mod pedigree;
 #[cfg(feature = "tables")]
 pub mod phenotypes;

@@ -7,22 +7,27 @@ use base::FileError;
 use base::table::Table;
 use common::*;
 use sim_genealogy::formats::pedigree::Loaded;
-use sim_genealogy::formats::{generations, kinship, pedigree};
+use sim_genealogy::formats::{generations, pedigree};
 use sim_genealogy::pedigree::{Generation, Pedigree, Selfing};
 
 fn read(text: &str) -> Result<Loaded, FileError> {
     pedigree::read(Table::new(text.as_bytes())?, Selfing::Forbidden)
 }
 
-/// The kinship list, with blanks for tabs and its pairs in a fixed order.
+/// Each related pair and its kinship, in a fixed order.
 fn list(text: &str) -> Vec<String> {
-    let mut file = Vec::new();
-    kinship::write(&read(text).unwrap().pedigree.pairs(0.0, QUIET).unwrap(), &mut file).unwrap();
-    let ordered = |line: &str| {
-        let cells: Vec<_> = line.split('\t').collect();
-        format!("{} {} {}", cells[0].min(cells[1]), cells[0].max(cells[1]), cells[2])
+    let related = read(text).unwrap().pedigree.pairs(0.0, QUIET).unwrap();
+    let iids_repeat =
+        samples::Samples::new(related.samples.iter().map(|id| id.iid.as_str())).is_err();
+    let name = |row: u32| match &related.samples[row as usize] {
+        id if iids_repeat => id.to_string().replace(' ', "_"),
+        id => id.iid.clone(),
     };
-    let mut lines: Vec<_> = str::from_utf8(&file).unwrap().lines().map(ordered).collect();
+    let ordered = |pair: &grm_core::Pair| {
+        let (a, b) = (name(pair.i), name(pair.j));
+        format!("{} {} {}", a.as_str().min(&b), a.as_str().max(&b), pair.value / 2.0)
+    };
+    let mut lines: Vec<_> = related.pairs.iter().map(ordered).collect();
     lines.sort();
     lines
 }

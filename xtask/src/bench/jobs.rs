@@ -1,18 +1,16 @@
 //! What is timed, beside what, and how much faster argkin must be.
 
-use Rival::{Job as Own, Script};
+use Rival::{Job as Own, Plink, Script};
 
 /// What a job is compared with.
 #[derive(Clone, Copy)]
 pub enum Rival {
     /// The arguments of `timings.py`, and a factor on the time that it prints.
     Script(&'static str, f64),
-    /// A program and its arguments.
-    Program(&'static str, &'static str),
+    /// The arguments of PLINK 2, which runs on one thread.
+    Plink(&'static str),
     /// An earlier job of argkin's.
     Job(&'static str),
-    /// Seconds that were measured elsewhere, for a program that cannot be installed.
-    Stated(f64),
 }
 
 pub struct Job {
@@ -28,7 +26,8 @@ pub struct Job {
 
 const JOB: Job = Job { name: "", inputs: &[], arguments: "", memory: None, rivals: &[] };
 
-pub const GROUPS: &[(&str, &[Job])] = &[("egrm", EGRM), ("formats", FORMATS)];
+pub const GROUPS: &[(&str, &[Job])] =
+    &[("egrm", EGRM), ("formats", FORMATS), ("grm", GRM), ("sim", SIM)];
 
 const fn matrices(count: f64, rows: f64) -> Option<f64> {
     Some(count * 8.0 * rows * rows + 300e6)
@@ -138,6 +137,99 @@ const FORMATS: &[Job] = &[
         inputs: &[("inputs.py", "trees.nwk")],
         arguments: "info trees.nwk --threads 1",
         rivals: &[("DendroPy", Script("dendropy trees.nwk", 1.0), Some(20.0))],
+        ..JOB
+    },
+];
+
+const GRM: &[Job] = &[
+    Job {
+        name: "GRM, 5,000 × 50,000",
+        inputs: &[("genotype_inputs.py", "complete.bed")],
+        arguments: "grm complete.bed --threads 1 -o out/k.grm.bin",
+        rivals: &[("PLINK 2", Plink("--bfile complete --make-grm-bin"), Some(2.5))],
+        ..JOB
+    },
+    Job {
+        name: "the same on two threads",
+        arguments: "grm complete.bed --threads 2 -o out/k.grm.bin",
+        rivals: &[("one thread", Own("GRM, 5,000 × 50,000"), None)],
+        ..JOB
+    },
+    Job {
+        name: "GRM, 1% missing",
+        inputs: &[("genotype_inputs.py", "missing.bed")],
+        arguments: "grm missing.bed --threads 1 -o out/k.grm.bin",
+        rivals: &[("PLINK 2", Plink("--bfile missing --make-grm-bin"), Some(2.5))],
+        ..JOB
+    },
+    Job {
+        name: "GRM, 1% missing, from VCF",
+        inputs: &[("genotype_inputs.py", "text.vcf.gz")],
+        arguments: "grm text.vcf.gz --threads 1 -o out/k.grm.bin",
+        rivals: &[("PLINK 2", Plink("--vcf text.vcf.gz --make-grm-bin"), Some(2.0))],
+        ..JOB
+    },
+    Job {
+        name: "KING, 5,000 × 50,000",
+        arguments: "grm complete.bed --method king --threads 1 -o out/k.grm.bin",
+        rivals: &[("PLINK 2", Plink("--bfile complete --make-king triangle bin4"), Some(3.0))],
+        ..JOB
+    },
+    Job {
+        name: "KING, 1% missing",
+        arguments: "grm missing.bed --method king --threads 1 -o out/k.grm.bin",
+        rivals: &[("PLINK 2", Plink("--bfile missing --make-king triangle bin4"), Some(3.0))],
+        ..JOB
+    },
+    Job {
+        name: "GRM, 200 × 500,000",
+        inputs: &[("genotype_inputs.py", "few.bed")],
+        arguments: "grm few.bed --threads 1 -o out/k.grm.bin",
+        rivals: &[("PLINK 2", Plink("--bfile few --make-grm-bin"), Some(2.0))],
+        ..JOB
+    },
+    Job {
+        name: "KING, 200 × 500,000",
+        arguments: "grm few.bed --method king --threads 1 -o out/k.grm.bin",
+        rivals: &[("PLINK 2", Plink("--bfile few --make-king triangle bin4"), Some(2.0))],
+        ..JOB
+    },
+    Job {
+        name: "GRM, 20,000 × 10,000",
+        inputs: &[("genotype_inputs.py", "many.bed")],
+        arguments: "grm many.bed --threads 1 -o out/k.grm.bin",
+        ..JOB
+    },
+    Job {
+        name: "GRM of sequence data, mostly rare",
+        inputs: &[("genotype_inputs.py", "sequence.bed")],
+        arguments: "grm sequence.bed --threads 1 -o out/k.grm.bin",
+        ..JOB
+    },
+];
+
+const SIM: &[Job] = &[
+    Job {
+        name: "2,644 diploids × 33 Mb",
+        arguments: "sim arg --individuals 2644 --length 33e6 --seed 1 --threads 1 -o out/a.trees",
+        rivals: &[("msprime", Script("msprime cohort", 1.0), Some(2.0))],
+        ..JOB
+    },
+    Job {
+        name: "`grid`, 1,250 diploids × 30 Mb",
+        arguments: "sim arg --demography grid --individuals 1250 --length 30e6 --seed 1 --threads 1 -o out/a.trees",
+        rivals: &[("msprime", Script("msprime grid", 1.0), Some(2.0))],
+        ..JOB
+    },
+    Job {
+        name: "100,000 diploids × 10 Mb",
+        arguments: "sim arg --individuals 100000 --length 10e6 --seed 1 --threads 1 -o out/a.trees",
+        memory: Some(2e9),
+        ..JOB
+    },
+    Job {
+        name: "pair list of 100,000 people in 5 generations",
+        arguments: "sim pedigree --generations 5 --size 20000 --unrelated 0.2 --half-siblings 0.1 --seed 1 --threads 1 -o out/k.pairs",
         ..JOB
     },
 ];

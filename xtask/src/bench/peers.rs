@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use xshell::{Shell, cmd};
 
-/// Programs from Debian, each in the package of its name.
-const PROGRAMS: [&str; 2] = ["time", "plink2"];
+/// Debian's PLINK 2 takes the system's BLAS, and without OpenBLAS it is ten times slower.
+const DEBIAN_PACKAGES: [&str; 3] = ["libopenblas0-pthread", "plink2", "time"];
 const PACKAGES: &str = "arg-needle-lib dendropy msprime pandas setuptools tqdm tskit tszip wheel";
 
 /// tsinfer and tszip need different versions of Zarr, so each has its own environment.
@@ -18,18 +18,23 @@ pub struct Peers<'a> {
 
 impl<'a> Peers<'a> {
     pub fn install(shell: &'a Shell, scripts: PathBuf) -> anyhow::Result<Self> {
-        for program in PROGRAMS {
-            if cmd!(shell, "{program} --version")
-                .quiet()
-                .ignore_stdout()
-                .ignore_stderr()
-                .run()
-                .is_err()
-            {
-                cmd!(shell, "apt-get update -qq").run()?;
-                cmd!(shell, "apt-get install -y -qq {program}").run()?;
-            }
+        if cmd!(shell, "dpkg -s {DEBIAN_PACKAGES...}")
+            .quiet()
+            .ignore_stdout()
+            .ignore_stderr()
+            .run()
+            .is_err()
+        {
+            cmd!(shell, "apt-get update -qq").run()?;
+            cmd!(shell, "apt-get install -y -qq {DEBIAN_PACKAGES...}").ignore_stdout().run()?;
         }
+        shell.set_var("OMP_NUM_THREADS", "1");
+        // Debian's OpenBLAS falls back to slow kernels on processors newer than itself.
+        #[cfg(target_arch = "x86_64")]
+        shell.set_var(
+            "OPENBLAS_CORETYPE",
+            if is_x86_feature_detected!("avx512f") { "SKYLAKEX" } else { "HASWELL" },
+        );
         let peers = Self { shell, scripts };
         // egrm builds its C extension only if it can see NumPy.
         peers.environment("peers", &[PACKAGES, "--no-build-isolation egrm"])?;
@@ -66,7 +71,9 @@ impl<'a> Peers<'a> {
     /// The seconds that a Python peer reports, on one thread and with its imports left out.
     pub fn seconds(&self, arguments: &str) -> anyhow::Result<f64> {
         let (script, arguments) = (self.scripts.join("timings.py"), arguments.split(' '));
-        let command = cmd!(self.shell, "./peers/bin/python {script} {arguments...}");
-        Ok(command.env("OMP_NUM_THREADS", "1").quiet().read()?.parse()?)
+        Ok(cmd!(self.shell, "./peers/bin/python {script} {arguments...}")
+            .quiet()
+            .read()?
+            .parse()?)
     }
 }

@@ -76,7 +76,7 @@ impl Row {
     }
 
     /// The number of cells, trailing empty ones included.
-    pub(super) fn cells_written(&self) -> usize {
+    pub fn cells_written(&self) -> usize {
         self.cells.len()
     }
 

@@ -1,4 +1,4 @@
-//! Awkward random ARGs, and a twin of the fast code that works tree by tree from the definitions.
+//! Random ARGs, and a twin of the fast code that works tree by tree from the definitions.
 #![allow(dead_code, reason = "each test file uses a part")]
 
 use std::ops::Range;
@@ -10,8 +10,9 @@ use grm_core::{Matrix, Triangle};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use samples::Samples;
+use sim_genealogy::{Coalescent, Demography, Recombination, Sampling};
 
-/// An ARG in which each breakpoint gives a few nodes any older parent, or none unless `rooted`.
+/// The shapes that a coalescent never has: an ARG in which each breakpoint gives a few nodes any older parent, or none unless `rooted`.
 /// So it has polytomies, unary chains, dead branches, ancient and internal samples at scattered
 /// node numbers, and unsquashed edges; and unless `rooted`, several roots and empty trees.
 pub fn awkward_arg(seed: u64, nodes: usize, trees: usize, rooted: bool) -> Arg {
@@ -30,7 +31,7 @@ pub fn awkward_arg(seed: u64, nodes: usize, trees: usize, rooted: bool) -> Arg {
     let mut was_empty = true;
     for tree in 0..=trees {
         let position = 10.0 * tree as f64;
-        let empty = tree == trees || !rooted && tree > 0 && trees < 100 && rng.random_bool(0.1);
+        let empty = tree == trees || !rooted && tree > 0 && rng.random_bool(0.1);
         let moved = if empty || was_empty {
             (0..nodes).collect()
         } else {
@@ -55,6 +56,18 @@ pub fn awkward_arg(seed: u64, nodes: usize, trees: usize, rooted: bool) -> Arg {
         was_empty = empty;
     }
     Arg::new(tables).unwrap()
+}
+
+/// Diploids under the coalescent with recombination, in a population of 1,000.
+pub fn coalescent_arg(seed: u64, diploids: usize, length: u64, recombination_rate: f64) -> Arg {
+    let model = Coalescent {
+        demography: Demography::constant(1000.0),
+        samples: Sampling::Evenly(diploids),
+        length,
+        recombination: Recombination::Rate(recombination_rate),
+        ..Coalescent::default()
+    };
+    model.simulate(seed, Progress::NONE).unwrap().arg
 }
 
 /// Shuffled individuals of up to `ploidy` haplotypes, which leave some haplotypes out.

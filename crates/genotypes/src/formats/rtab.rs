@@ -59,7 +59,7 @@ impl Source for Rtab {
 }
 
 fn push(row: &Row, block: &mut Block) -> Result<(), FileError> {
-    if row.len() != block.samples() + 1 {
+    if !(row.len()..=row.cells_written()).contains(&(block.samples() + 1)) {
         let (found, named) = (count(row.len() - 1, "value"), count(block.samples(), "sample"));
         return Err(row.error(format!(
             "this row has {found} for {named}; is the file cut short? Write . for a missing value"
@@ -76,7 +76,7 @@ fn push(row: &Row, block: &mut Block) -> Result<(), FileError> {
             quoted(other)
         ))),
     };
-    let calls: Vec<_> = (1..row.len()).map(call).collect::<Result<_, _>>()?;
+    let calls: Vec<_> = (1..=block.samples()).map(call).collect::<Result<_, _>>()?;
     let variant = Variant { haploid: true, ..Variant::new("0", 0, row.cell(0)) };
     block.push_with(variant, |words| pack(&calls, words));
     Ok(())
