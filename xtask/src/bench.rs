@@ -1,7 +1,10 @@
 //! Whole-process timings beside the peers, in one run. Peers and inputs are kept in `target/bench`.
 
-mod jobs;
+mod egrm;
+mod grm;
+mod job;
 mod peers;
+mod sim;
 
 use std::collections::HashMap;
 use std::time::Instant;
@@ -9,26 +12,45 @@ use std::time::Instant;
 use anyhow::{Context, ensure};
 use xshell::{Shell, cmd};
 
-use jobs::{GROUPS, Job, Rival};
+use job::{Job, Rival};
 use peers::Peers;
 
-/// argkin's time is the least of this many runs, and so is that of a peer that is quick.
+/// Installs a group's peers, and makes the inputs that no script does.
+type Prepare = fn(&Peers) -> anyhow::Result<()>;
+
+const GROUPS: &[(&str, Prepare, &[Job])] = &[
+    ("egrm", peers::common, egrm::EGRM),
+    ("formats", peers::common, egrm::FORMATS),
+    ("grm", peers::common, grm::GRM),
+    ("sim", peers::common, sim::SIM),
+];
+
+/// A time is the least of this many runs, or of as many as start within the seconds.
 const RUNS: usize = 5;
-const QUICK_SECONDS: f64 = 5.0;
+const PATIENCE: f64 = 10.0;
+
+fn least(mut once: impl FnMut() -> anyhow::Result<f64>) -> anyhow::Result<f64> {
+    let (start, mut times) = (Instant::now(), Vec::new());
+    while times.len() < RUNS && start.elapsed().as_secs_f64() < PATIENCE {
+        times.push(once()?);
+    }
+    Ok(times.into_iter().fold(f64::MAX, f64::min))
+}
 
 pub fn run(wanted: &[String]) -> anyhow::Result<()> {
-    let names: Vec<_> = GROUPS.iter().map(|(name, _)| *name).collect();
+    let names: Vec<_> = GROUPS.iter().map(|(name, ..)| *name).collect();
     ensure!(wanted.iter().all(|name| names.contains(&name.as_str())), "the groups are {names:?}");
     let metadata = cargo_metadata::MetadataCommand::new().no_deps().exec()?;
     let shell = Shell::new()?;
     cmd!(shell, "cargo build --release --package argkin").run()?;
     shell.change_dir(shell.create_dir(metadata.target_directory.join("bench"))?);
-    let peers = Peers::install(&shell, metadata.workspace_root.join("benches/peers").into())?;
     let argkin = metadata.target_directory.join("release/argkin").into_string();
-    let mut bench = Bench { shell: &shell, peers, argkin, seconds: HashMap::new() };
-    for (name, jobs) in
-        GROUPS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name))
+    let peers = Peers::new(&shell, metadata.workspace_root.as_ref(), &argkin)?;
+    let mut bench = Bench { shell: &shell, peers, seconds: HashMap::new() };
+    for (name, prepare, jobs) in
+        GROUPS.iter().filter(|(name, ..)| wanted.is_empty() || wanted.iter().any(|w| w == name))
     {
+        prepare(&bench.peers)?;
         jobs.iter().flat_map(|job| job.inputs).try_for_each(|input| bench.peers.make(input))?;
         println!(
             "\n`{name}`:\n\n| job | argkin | peak memory | beside | its time | argkin is | target |"
@@ -42,42 +64,36 @@ pub fn run(wanted: &[String]) -> anyhow::Result<()> {
 struct Bench<'a> {
     shell: &'a Shell,
     peers: Peers<'a>,
-    argkin: String,
     /// The time of each job so far, and of each peer's script.
     seconds: HashMap<&'static str, f64>,
 }
 
 impl Bench<'_> {
     /// The seconds and peak bytes of a command that writes into the folder `out`.
-    fn time(&self, program: &str, arguments: &str) -> anyhow::Result<(f64, f64)> {
+    fn time(&self, command: &str) -> anyhow::Result<(f64, f64)> {
         self.shell.remove_path("out")?;
         self.shell.create_dir("out")?;
-        let (arguments, start) = (arguments.split_whitespace(), Instant::now());
-        cmd!(self.shell, "time -f %M -o out/peak {program} {arguments...}")
-            .quiet()
-            .ignore_stdout()
-            .run()?;
+        let (words, start) = (command.split_whitespace(), Instant::now());
+        cmd!(self.shell, "time -f %M -o out/peak {words...}").quiet().ignore_stdout().run()?;
         let seconds = start.elapsed().as_secs_f64();
         Ok((seconds, 1024.0 * self.shell.read_file("out/peak")?.trim().parse::<f64>()?))
     }
 
     fn time_rival(&mut self, rival: Rival) -> anyhow::Result<f64> {
-        let least = |once: &dyn Fn() -> anyhow::Result<f64>| {
-            let first = once()?;
-            (1..if first < QUICK_SECONDS { RUNS } else { 1 })
-                .try_fold(first, |least, _| Ok(least.min(once()?)))
-        };
         match rival {
             Rival::Job(name) => {
                 self.seconds.get(name).copied().context("a job is compared with a later one")
             }
             Rival::Plink(arguments) => {
-                let arguments = format!("{arguments} --threads 1 --out out/k");
-                least(&|| Ok(self.time("plink2", &arguments)?.0))
+                least(|| Ok(self.time(&format!("plink2 {arguments} --threads 1 --out out/k"))?.0))
             }
+            Rival::Program(command) => least(|| Ok(self.time(command)?.0)),
+            Rival::Prints(command) => least(|| self.peers.seconds(command)),
+            Rival::Stated(seconds) => Ok(seconds),
             Rival::Script(arguments, times) => {
                 if !self.seconds.contains_key(arguments) {
-                    self.seconds.insert(arguments, least(&|| self.peers.seconds(arguments))?);
+                    let command = format!("./peers/bin/python scripts/timings.py {arguments}");
+                    self.seconds.insert(arguments, least(|| self.peers.seconds(&command))?);
                 }
                 Ok(times * self.seconds[arguments])
             }
@@ -85,12 +101,12 @@ impl Bench<'_> {
     }
 
     fn print_rows(&mut self, job: &Job) -> anyhow::Result<()> {
-        let arguments = format!("{} --quiet", job.arguments);
-        let runs = (0..RUNS)
-            .map(|_| self.time(&self.argkin, &arguments))
-            .collect::<anyhow::Result<Vec<_>>>()?;
-        let (seconds, peak) =
-            runs.iter().fold((f64::MAX, 0.0), |(a, b), run| (run.0.min(a), run.1.max(b)));
+        let mut peak: f64 = 0.0;
+        let seconds = least(|| {
+            let (seconds, bytes) = self.time(&format!("./argkin {} --quiet", job.arguments))?;
+            peak = peak.max(bytes);
+            Ok(seconds)
+        })?;
         self.seconds.insert(job.name, seconds);
         let verdict = |met| if met { "met" } else { "**missed**" };
         let limit = job.memory.map_or(String::new(), |most| {

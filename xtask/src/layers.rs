@@ -8,7 +8,7 @@ const LAYERS: &[&[&str]] = &[
     &["base"],
     &["samples", "arg-core"],
     &["grm-core", "genotypes"],
-    &["egrm", "grm-canonical", "sim-genealogy"],
+    &["egrm", "grm-canonical", "lmm-reml", "natora", "popstruct", "sim-genealogy"],
     &["commands"],
     &["argkin"],
 ];

@@ -5,6 +5,7 @@
 //! ```
 
 mod flags;
+mod plots;
 mod terminal;
 
 use std::ffi::OsString;

@@ -19,6 +19,9 @@ pub struct SampleOptions {
     /// Use only these samples; frequencies are counted among them
     #[arg(long, value_name = "FILE")]
     pub keep: Option<PathBuf>,
+    /// For an ARG, make a sample of every N adjacent haplotypes [default: its own individuals]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    pub ploidy: Option<u8>,
 }
 
 impl SampleOptions {
@@ -31,6 +34,7 @@ impl SampleOptions {
 pub(crate) struct Cohort<'a> {
     ids: Option<(&'a Path, Samples)>,
     keep: Option<(&'a Path, IdList)>,
+    ploidy: Option<usize>,
     /// The names that the first input had before `ids` replaced them.
     replaced: Option<Samples>,
 }
@@ -44,7 +48,8 @@ impl<'a> Cohort<'a> {
             Samples::new(list.ids).map(|ids| (path, ids)).map_err(FileError::new).in_file(path)
         };
         let ids = list(&options.ids).transpose()?.map(distinct).transpose()?;
-        Ok(Self { ids, keep: list(&options.keep).transpose()?, replaced: None })
+        let (keep, ploidy) = (list(&options.keep).transpose()?, options.ploidy.map(usize::from));
+        Ok(Self { ids, keep, ploidy, replaced: None })
     }
 
     /// The given names, if there are any, in place of an input's `own`. They go by position in the
@@ -88,12 +93,11 @@ impl<'a> Cohort<'a> {
     pub fn rows(
         &mut self,
         own: Individuals,
-        ploidy: Option<usize>,
         summary: &mut Summary,
     ) -> Result<(Individuals, Samples), FileError> {
         let (individuals, samples) = match self.ids.clone() {
-            Some((path, ids)) => self.name(own, ploidy, path, ids)?,
-            None => named(regroup(&own, ploidy)?)?,
+            Some((path, ids)) => self.name(own, path, ids)?,
+            None => named(regroup(&own, self.ploidy)?)?,
         };
         Ok(match self.kept(&samples, summary)? {
             Some(rows) => (individuals.select(&rows), samples.select(&rows)),
@@ -105,10 +109,10 @@ impl<'a> Cohort<'a> {
     fn name(
         &mut self,
         own: Individuals,
-        ploidy: Option<usize>,
         path: &Path,
         ids: Samples,
     ) -> Result<(Individuals, Samples), FileError> {
+        let ploidy = self.ploidy;
         let (rows, haplotypes) = (regroup(&own, ploidy)?, own.haplotype_count());
         let people = match ids.len() {
             names if names == rows.len() => return Ok((self.in_first_order(rows)?, ids)),

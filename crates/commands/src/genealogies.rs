@@ -24,9 +24,6 @@ const DEFAULT_BURNIN: f64 = 0.25;
 #[derive(Debug, Clone, PartialEq, Default, clap::Args)]
 #[command(next_help_heading = "Genealogies")]
 pub struct ArgOptions {
-    /// Make a row of every N adjacent haplotypes [default: the file's individuals]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
-    pub ploidy: Option<u8>,
     /// Only branches from time A up to B, in the file's units
     #[arg(long, value_name = "A:B", value_parser = ranges::range, allow_hyphen_values = true)]
     pub time: Option<Range<f64>>,
@@ -106,7 +103,7 @@ impl Genealogies<'_> {
             "alpha": egrm.alpha,
             "maf": self.weights.maf.as_ref().map(ranges::text),
             "mac": self.weights.mac.as_ref().map(ranges::text),
-            "ploidy": options.ploidy,
+            "ploidy": self.samples.ploidy,
             "time": time.start.is_finite().then(|| ranges::text(&time)),
             "region": options.region.as_ref().map(ranges::text),
             "map": (!options.map.is_empty()).then(|| paths(options.map.iter().collect())),
@@ -131,12 +128,11 @@ impl Genealogies<'_> {
         let (maps, mut cohort) = (self.maps()?, Cohort::open(self.samples)?);
         let mut sum: Option<(T, Samples)> = None;
         for (index, (Input { path, .. }, map)) in self.inputs.iter().zip(maps).enumerate() {
-            let ArgOptions { region, keep_gaps, skip_first_tree, ploidy, .. } =
-                self.options.clone();
+            let ArgOptions { region, keep_gaps, skip_first_tree, .. } = self.options.clone();
             let genome = Genome { region, map, keep_gaps, skip_first_tree };
             let file = self.open(path, &genome, summary)?;
             let genealogy = file.genealogy();
-            let rows = cohort.rows(genealogy.individuals(), ploidy.map(usize::from), summary);
+            let rows = cohort.rows(genealogy.individuals(), summary);
             let (individuals, samples) = rows.in_file(path)?;
             let in_file = |error| Error::from(error).in_file(path);
             let (total, first) = match &mut sum {
@@ -145,7 +141,7 @@ impl Genealogies<'_> {
             };
             let individuals = individuals
                 .select(&first.rows_in(&samples).map_err(differs_from_first).in_file(path)?);
-            if ploidy.is_none() && may_be_diploid(&file, &individuals) {
+            if self.samples.ploidy.is_none() && may_be_diploid(&file, &individuals) {
                 summary.note(
                     "Each row is a haplotype; --ploidy 2 makes individuals of adjacent pairs",
                 );
@@ -195,7 +191,7 @@ impl Genealogies<'_> {
         path: &Path,
         summary: &mut Summary,
     ) -> Result<(), Error> {
-        if self.samples.ids.is_some() || self.options.ploidy.is_some_and(|ploidy| ploidy > 1) {
+        if self.samples.ids.is_some() || self.samples.ploidy.is_some_and(|ploidy| ploidy > 1) {
             return Err(Error::usage(
                 "a phylogeny's tips have names and no order, so --ids and --ploidy do not apply",
             ));

@@ -4,33 +4,19 @@ use std::io::BufWriter;
 use std::path::PathBuf;
 
 use base::output::Outputs;
-use base::words::count;
 use base::{InFile, Progress, memory};
 use genotypes::{Filter, Genotypes};
-use grm_canonical::{Dosage, Frequencies, Method, Part, Report, Split, Weights, ldak};
+use grm_canonical::{Method, Part, Split};
 use grm_core::formats::{PairsFormat, Settings};
 use grm_core::{Kind, Matrix};
 
+use crate::definition::note_report;
 use crate::destination::note_pairs;
-use crate::input::one_of;
 use crate::variants::note_pass;
 use crate::{
-    Error, Input, MatrixOutput, SampleOptions, Summary, VariantOptions, VariantWeights, ranges,
+    Error, GrmDefinition, Input, MatrixOutput, SampleOptions, Summary, VariantOptions,
+    VariantWeights, ranges,
 };
-
-const METHODS: &[(&str, Method)] = &[
-    ("gcta", Method::Gcta),
-    ("vanraden1", Method::VanRaden1),
-    ("vanraden2", Method::VanRaden2),
-    ("ldak", Method::Ldak),
-    ("dominance", Method::Dominance),
-    ("king", Method::King),
-];
-const DOSAGES: &[(&str, Dosage)] = &[
-    ("equal", Dosage::EqualVariance),
-    ("full", Dosage::FullCompensation),
-    ("none", Dosage::NoCompensation),
-];
 
 /// What a listed pair takes in memory until it is written.
 const BYTES_PER_PAIR: f64 = 56.0;
@@ -44,9 +30,6 @@ pub struct Options {
     /// Where the matrix goes.
     #[command(flatten)]
     pub output: MatrixOutput,
-    /// The definition of relatedness
-    #[arg(long, default_value = "gcta", value_parser = one_of(METHODS), ignore_case = true)]
-    pub method: Method,
     /// Divide each entry of VanRaden's matrices by its own count of variants, as GCTA does
     #[arg(long)]
     pub pairwise: bool,
@@ -65,47 +48,15 @@ pub struct Options {
     /// Which frequencies, and how much each counts.
     #[command(flatten)]
     pub weights: VariantWeights,
-    /// A weight for each variant: rows of ID and weight, or LDAK's weights.all
-    #[arg(long, value_name = "FILE")]
-    pub snp_weights: Option<PathBuf>,
-    /// Allele frequencies to use: rows of ID, allele and frequency, or PLINK's .afreq or .frq
-    #[arg(long, value_name = "FILE")]
-    pub frequencies: Option<PathBuf>,
-    /// For --chr X, the dosage compensation: the sexes have equal variance, or it is full or none
-    #[arg(long, default_value = "equal", value_parser = one_of(DOSAGES), ignore_case = true)]
-    pub x_dosage: Dosage,
-    /// For ldak, the distance in bases within which variants are linked [default: 100000]
-    #[arg(long, value_name = "BASES", value_parser = ranges::whole, conflicts_with = "snp_weights")]
-    pub ldak_window: Option<u64>,
-    /// For ldak, do not thin out near-duplicates first
-    #[arg(long, conflicts_with = "snp_weights")]
-    pub no_thin: bool,
+    /// Which matrix.
+    #[command(flatten)]
+    pub definition: GrmDefinition,
     /// For ldak, also write the weights, as LDAK's weights.all
     #[arg(long, value_name = "FILE", conflicts_with = "snp_weights")]
     pub save_weights: Option<PathBuf>,
 }
 
 impl Options {
-    fn definition(&self) -> Result<grm_canonical::Options, Error> {
-        if self.method != Method::Ldak
-            && (self.ldak_window.is_some() || self.no_thin || self.save_weights.is_some())
-        {
-            return Err(Error::usage(
-                "--ldak-window, --no-thin and --save-weights need --method ldak",
-            ));
-        }
-        let window = self.ldak_window.unwrap_or(ldak::Settings::default().window);
-        Ok(grm_canonical::Options {
-            method: self.method,
-            pairwise: self.pairwise,
-            alpha: self.weights.alpha,
-            weights: self.snp_weights.as_deref().map(Weights::open).transpose()?,
-            frequencies: self.frequencies.as_deref().map(Frequencies::open).transpose()?,
-            ldak: ldak::Settings { window, thin: !self.no_thin },
-            dosage: self.x_dosage,
-        })
-    }
-
     fn split(&self) -> Split {
         match &self.maf_bins[..] {
             _ if self.by_chromosome => Split::Chromosome,
@@ -119,8 +70,8 @@ impl Options {
             (&self.variants, |path: &PathBuf| path.to_string_lossy().into_owned());
         crate::summary::settings(serde_json::json!({
             "inputs": self.inputs.iter().map(|input| shown(&input.path)).collect::<Vec<_>>(),
-            "method": METHODS.iter().find(|(_, method)| *method == self.method).map(|(name, _)| name),
-            "alpha": (self.method != Method::King).then(|| definition.alpha()),
+            "method": self.definition.method_name(),
+            "alpha": (definition.method != Method::King).then(|| definition.alpha()),
             "pairwise": definition.is_pairwise(),
             "part": part,
             "chr": Some(&variants.chr).filter(|names| !names.is_empty()),
@@ -131,8 +82,8 @@ impl Options {
             "ld_prune": variants.ld_prune,
             "extract": variants.extract.as_ref().map(shown),
             "exclude": variants.exclude.as_ref().map(shown),
-            "snp_weights": self.snp_weights.as_ref().map(shown),
-            "frequencies": self.frequencies.as_ref().map(shown),
+            "snp_weights": self.definition.snp_weights.as_ref().map(shown),
+            "frequencies": self.definition.frequencies.as_ref().map(shown),
         }))
     }
 }
@@ -140,12 +91,17 @@ impl Options {
 /// Computes the matrices and writes them.
 pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
     let Options { inputs, output, variants, .. } = options;
-    output.check_format(if options.method == Method::King { Kind::King } else { Kind::Grm })?;
-    let (definition, filter) = (options.definition()?, variants.filter(&options.weights)?);
+    let method = options.definition.method();
+    output.check_format(if method == Method::King { Kind::King } else { Kind::Grm })?;
+    if method != Method::Ldak && options.save_weights.is_some() {
+        return Err(Error::usage("--save-weights needs --method ldak"));
+    }
+    let definition = options.definition.open(&options.weights, options.pairwise.then_some(true))?;
+    let filter = variants.filter(&options.weights)?;
     definition.check(&filter).map_err(Error::usage)?;
     let (mut summary, mut outputs) = (Summary::default(), Outputs::default());
     let (genotypes, paths) = variants.open(inputs, &options.samples, &mut summary)?;
-    outputs.protect(paths.iter().chain(&options.snp_weights).chain(&options.frequencies));
+    outputs.protect(paths.iter().chain(options.definition.paths()));
     [&output.path]
         .into_iter()
         .chain(&options.save_weights)
@@ -153,7 +109,7 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
 
     let mut job = Job { options, definition, filter, genotypes, outputs, summary };
     let only_pairs = output.list().is_some_and(|(file, _)| file.format() != PairsFormat::GrmSp);
-    match options.method {
+    match method {
         Method::King if only_pairs && options.split() == Split::Whole => {
             job.list_relatives(progress)
         }
@@ -221,18 +177,5 @@ impl Job<'_> {
             weights.write(BufWriter::new(outputs.create(path)?)).in_file(path)?;
         }
         Ok(())
-    }
-}
-
-fn note_report(report: &Report, summary: &mut Summary) {
-    note_pass(&report.genotypes, summary);
-    summary.tally(report.weightless, "variant", "Left out for having no weight");
-    summary.tally(report.uncalled, "variant", "Left out for having no call");
-    summary.tally(report.unbinned, "variant", "Left out for being in no bin");
-    if report.own_frequency > 0 {
-        let variants = count(report.own_frequency, "variant");
-        summary.note(format!(
-            "The samples' own frequency stood in for {variants} that --frequencies lacks"
-        ));
     }
 }

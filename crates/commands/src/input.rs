@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use base::output::without_suffix;
 use base::{FileError, InFile};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use genotypes::formats::Format;
 use grm_core::formats::MatrixFile;
 
 /// A file, and the chromosome that it holds if the user wrote `CHR=FILE`.
@@ -55,8 +56,10 @@ impl Source {
         if path.exists() && !path.is_file() && !path.is_dir() {
             return Ok(Self::Genealogy);
         }
+        // With several files of genotypes, their reader's own error names them.
+        let is_prefix = !path.is_file() && Format::with_prefix(path).next().is_some();
         let kinds = [
-            (Self::Genotypes, genotypes::formats::Format::find(path).is_ok()),
+            (Self::Genotypes, is_prefix || Format::find(path).is_ok()),
             (Self::Genealogy, arg_core::formats::Format::of(path).is_some()),
             (Self::Matrix, MatrixFile::find(path).is_ok()),
             (Self::Pedigree, without_suffix(path, ".fam").is_some()),

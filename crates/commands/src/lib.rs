@@ -18,7 +18,9 @@
 
 mod cohort;
 pub mod convert;
+mod definition;
 mod destination;
+mod draft;
 pub mod egrm;
 mod error;
 mod genealogies;
@@ -28,14 +30,19 @@ mod input;
 pub mod merge;
 mod ranges;
 pub mod sim;
+mod source;
+mod stored;
 mod summary;
 mod variants;
 
 pub use cohort::SampleOptions;
+pub use definition::GrmDefinition;
 pub use destination::MatrixOutput;
+pub use draft::Draft;
 pub use error::Error;
 pub use genealogies::ArgOptions;
 pub use input::Input;
 pub use ranges::VariantWeights;
+pub use source::SourceOptions;
 pub use summary::Summary;
 pub use variants::VariantOptions;

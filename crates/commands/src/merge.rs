@@ -2,20 +2,16 @@
 
 use std::path::PathBuf;
 
+use base::Progress;
 use base::output::Outputs;
-use base::words::count;
-use base::{FileError, InFile, Progress};
-use grm_core::formats::{MatrixFile, Settings};
-use grm_core::{Kind, Matrix, MergeError};
+use grm_core::Kind;
 
-use crate::cohort::{Cohort, differs_from_first};
+use crate::stored::Stored;
 use crate::{Error, MatrixOutput, SampleOptions, Summary};
-
-/// Matrices that differ in one of these settings are on different scales.
-const SCALE_SETTINGS: [&str; 2] = ["alpha", "method"];
 
 /// The options of [`run`].
 #[derive(Debug, Clone, PartialEq, Default, clap::Args)]
+#[command(mut_arg("ploidy", |ploidy| ploidy.hide(true)))]
 pub struct Options {
     /// Matrices, by main file or prefix; samples are matched by ID
     #[arg(value_name = "K", required = true)]
@@ -40,80 +36,12 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
     }
     // Any format will do for KING, and the true kind is checked when it is known.
     output.check_format(Kind::King)?;
-    let files = inputs.iter().map(|path| MatrixFile::find(path)).collect::<Result<Vec<_>, _>>()?;
-    crate::input::check_distinct(files.iter().map(|file| file.path().to_owned()))?;
-    let mut outputs = Outputs::default();
-    outputs.protect(files.iter().flat_map(MatrixFile::paths).chain(samples.paths().cloned()));
+    let stored = Stored::find(inputs.iter().map(PathBuf::as_path), samples)?;
+    let (mut outputs, mut summary) = (Outputs::default(), Summary::default());
+    outputs.protect(stored.paths());
     outputs.check(&output.path)?;
-
-    let (mut cohort, mut summary) = (Cohort::open(samples)?, Summary::default());
-    let mut merged: Option<(Matrix, Settings)> = None;
-    for (index, file) in files.iter().enumerate() {
-        progress.report("reading", index as f64 / files.len() as f64)?;
-        let (mut matrix, settings) = read(file, &mut cohort, &mut summary).in_file(file.path())?;
-        if let Some(&weight) = weights.get(index) {
-            matrix = matrix.with_weight(weight);
-        }
-        if files.len() > 1 && matrix.weight.is_none() {
-            let message =
-                "this matrix does not record its weight; give each input's with --weights";
-            return Err(FileError::new(message).in_file(file.path()).into());
-        }
-        match &mut merged {
-            Some((sum, shared)) => add(sum, shared, &matrix, &settings).in_file(file.path())?,
-            None => merged = Some((matrix, settings)),
-        }
-    }
-    let (matrix, mut settings) = merged.ok_or_else(|| Error::usage("give at least one matrix"))?;
-    if files.len() > 1 {
-        settings.insert(
-            "inputs".into(),
-            files.iter().map(|file| file.path().to_string_lossy()).collect(),
-        );
-    }
+    let (matrix, settings) = stored.merge(weights, &mut summary, progress)?;
     output.write(&matrix, &settings, &mut outputs, &mut summary, progress)?;
     summary.written = outputs.commit()?;
     Ok(summary)
-}
-
-fn read(
-    file: &MatrixFile,
-    cohort: &mut Cohort,
-    summary: &mut Summary,
-) -> Result<(Matrix, Settings), FileError> {
-    let (matrix, settings) = file.read()?;
-    let (path, kind, size) =
-        (file.path().display(), matrix.kind.name(), count(matrix.samples().len(), "sample"));
-    let weight =
-        matrix.weight.map_or(String::new(), |weight| format!(", with weight {}", weight as f32));
-    summary.note(format!("Read {path}: the {kind} of {size}{weight}"));
-    let names = cohort.rename(matrix.samples())?;
-    let matrix = matrix.renamed(names);
-    match cohort.kept(matrix.samples(), summary)? {
-        Some(rows) => Ok((matrix.select(&rows)?, settings)),
-        None => Ok((matrix, settings)),
-    }
-}
-
-/// Adds a matrix to `sum`, which keeps only the settings that all its parts share.
-fn add(
-    sum: &mut Matrix,
-    shared: &mut Settings,
-    matrix: &Matrix,
-    settings: &Settings,
-) -> Result<(), FileError> {
-    for key in SCALE_SETTINGS {
-        if let (Some(before), Some(here)) = (shared.get(key), settings.get(key))
-            && before != here
-        {
-            return Err(FileError::new(format!(
-                "{key} is {here} here and {before} before; compute the matrices alike"
-            )));
-        }
-    }
-    shared.retain(|key, value| settings.get(key) == Some(value));
-    sum.merge(matrix).map_err(|error| match error {
-        MergeError::Samples(error) => differs_from_first(error),
-        other => FileError::new(other),
-    })
 }

@@ -57,9 +57,6 @@ pub struct VariantOptions {
     /// The males, for --chr X; all others are female [default: the sexes of the .fam or .psam]
     #[arg(long, value_name = "FILE")]
     pub males: Option<PathBuf>,
-    /// For an ARG's mutations, make a sample of every N adjacent haplotypes
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=2))]
-    pub ploidy: Option<u8>,
 }
 
 fn window(text: &str) -> Result<Window, String> {
@@ -120,16 +117,16 @@ impl VariantOptions {
         for (index, Input { chromosome, path }) in inputs.iter().enumerate() {
             let genotypes = match (Source::of(path)?, chromosome) {
                 (Source::Genealogy, Some(chromosome)) => {
-                    self.mutations(path, chromosome, &mut cohort, summary)
+                    mutations(path, chromosome, &mut cohort, summary)
                 }
                 (Source::Genealogy, None) if inputs.len() == 1 => {
-                    self.mutations(path, "1", &mut cohort, summary)
+                    mutations(path, "1", &mut cohort, summary)
                 }
                 // A made-up number could pass for the real chromosome.
                 (Source::Genealogy, None) => {
-                    self.mutations(path, &format!("input{}", index + 1), &mut cohort, summary)
+                    mutations(path, &format!("input{}", index + 1), &mut cohort, summary)
                 }
-                (_, None) if self.ploidy.is_none() => calls(path, &mut cohort, summary),
+                (_, None) if samples.ploidy.is_none() => calls(path, &mut cohort, summary),
                 _ => Err(Error::usage(
                     "CHR=FILE and --ploidy are for an ARG; genotype files give their own",
                 )),
@@ -164,25 +161,23 @@ impl VariantOptions {
             .collect();
         Ok((all, paths))
     }
+}
 
-    fn mutations(
-        &self,
-        path: &Path,
-        chromosome: &str,
-        cohort: &mut Cohort,
-        summary: &mut Summary,
-    ) -> Result<Genotypes, Error> {
-        let arg = tree_sequence(path)?;
-        if arg.tables().sites.position.is_empty() {
-            return Err(FileError::new(
-                "the ARG has no mutations; use argkin egrm, or add some with argkin sim mutations",
-            )
-            .into());
-        }
-        let (individuals, samples) =
-            cohort.rows(arg.individuals(), self.ploidy.map(usize::from), summary)?;
-        Ok(Genotypes::from_arg(arg, &individuals, samples, chromosome)?)
+fn mutations(
+    path: &Path,
+    chromosome: &str,
+    cohort: &mut Cohort,
+    summary: &mut Summary,
+) -> Result<Genotypes, Error> {
+    let arg = tree_sequence(path)?;
+    if arg.tables().sites.position.is_empty() {
+        return Err(FileError::new(
+            "the ARG has no mutations; use argkin egrm, or add some with argkin sim mutations",
+        )
+        .into());
     }
+    let (individuals, samples) = cohort.rows(arg.individuals(), summary)?;
+    Ok(Genotypes::from_arg(arg, &individuals, samples, chromosome)?)
 }
 
 /// The tree sequence in a file, where no other kind of genealogy will do.

@@ -155,6 +155,10 @@ impl Relatedness for Operator {
         Kind::Egrm
     }
 
+    fn weight(&self) -> Option<f64> {
+        Some(self.weight)
+    }
+
     fn multiply(&self, block: &[f64], columns: usize) -> Vec<f64> {
         assert_eq!(
             block.len(),

@@ -121,16 +121,20 @@ impl Format {
                 ),
             };
         }
-        let mut found =
-            EXTENSIONS.map(|(end, format)| (with_suffix(path, end), format)).into_iter();
-        let mut next = || found.find(|(path, _)| path.is_file());
-        match (next(), next()) {
+        let mut found = Self::with_prefix(path);
+        match (found.next(), found.next()) {
             (None, _) => Err(std::io::Error::from(std::io::ErrorKind::NotFound)).in_file(path),
             (Some(only), None) => Ok(only),
             (Some((a, _)), Some((b, _))) => {
                 fault(format!("both {} and {} exist; name one", a.display(), b.display()))
             }
         }
+    }
+
+    /// The main files that have this prefix, and their formats.
+    pub fn with_prefix(prefix: &Path) -> impl Iterator<Item = (PathBuf, Self)> {
+        let named = EXTENSIONS.map(|(end, format)| (with_suffix(prefix, end), format));
+        named.into_iter().filter(|(path, _)| path.is_file())
     }
 }
 

@@ -42,8 +42,9 @@ pub enum Dosage {
 pub struct Options {
     /// The definition.
     pub method: Method,
-    /// Divide VanRaden's matrices pair by pair too, which gives GCTA's versions of them.
-    pub pairwise: bool,
+    /// Whether to divide each entry by its own count of variants, or to impute missing calls by
+    /// their mean. By default only GCTA's and the dominance matrix are divided so.
+    pub pairwise: Option<bool>,
     /// The power of heterozygosity that scales each variant: by default -1, or 0 for VanRaden 1.
     pub alpha: Option<f64>,
     /// The variants' weights. With [`Method::Ldak`], they replace those that it would compute.
@@ -64,7 +65,7 @@ impl Options {
 
     /// Whether each entry is divided by its own count of variants.
     pub fn is_pairwise(&self) -> bool {
-        self.pairwise || matches!(self.method, Method::Gcta | Method::Dominance)
+        self.pairwise.unwrap_or(matches!(self.method, Method::Gcta | Method::Dominance))
     }
 
     /// Fails if the options contradict each other or the filter. Computing checks this too.
@@ -73,7 +74,9 @@ impl Options {
         let fault = match self.method {
             _ if !(-4.0..=4.0).contains(&self.alpha()) => "--alpha must be from -4 to 4",
             Method::King if scaled => "KING takes no --alpha, weights or frequencies; drop them",
-            Method::Ldak if self.pairwise => "LDAK's matrix has no pairwise form; drop --pairwise",
+            Method::Ldak if self.is_pairwise() => {
+                "LDAK's matrix has no pairwise form; drop --pairwise"
+            }
             Method::Ldak | Method::Dominance | Method::King if on_x(filter) => {
                 "the X chromosome has only the gcta, vanraden1 and vanraden2 matrices"
             }

@@ -140,6 +140,10 @@ impl Relatedness for Packed {
         Kind::Grm
     }
 
+    fn weight(&self) -> Option<f64> {
+        Some(self.divisor)
+    }
+
     fn multiply(&self, block: &[f64], columns: usize) -> Vec<f64> {
         assert_eq!(
             block.len(),

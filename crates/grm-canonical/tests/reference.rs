@@ -44,9 +44,9 @@ fn each_method_equals_its_program() {
     let computed = ldak::Settings { window: 10_000_000, thin: false };
     for (name, options) in [
         ("plink2.grm", method(Method::Gcta)),
-        ("plink2.grm", Options { pairwise: true, ..method(Method::VanRaden2) }),
+        ("plink2.grm", Options { pairwise: Some(true), ..method(Method::VanRaden2) }),
         ("plink2_meanimpute.rel", method(Method::VanRaden2)),
-        ("gcta_alg1.grm", Options { pairwise: true, ..method(Method::VanRaden1) }),
+        ("gcta_alg1.grm", Options { pairwise: Some(true), ..method(Method::VanRaden1) }),
         ("gcta_dom.d.grm", method(Method::Dominance)),
         ("ldak_m1.grm", ldak(even.clone(), None)),
         ("ldak_0.grm", ldak(even, Some(0.0))),

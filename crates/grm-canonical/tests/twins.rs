@@ -69,7 +69,7 @@ proptest! {
         (uneven, pairwise) in any::<(bool, bool)>(),
     ) {
         let (mut options, weights) = weighted(method, alpha, uneven, calls.len());
-        options.pairwise = pairwise && method != Method::Ldak;
+        options.pairwise = Some(pairwise && method != Method::Ldak);
         let found = grm(&genotypes(&calls), &options).unwrap();
         let error = error(found.values().values(), &naive_grm(&calls, &options, &weights));
         prop_assert!(error < TOLERANCE, "{error}");

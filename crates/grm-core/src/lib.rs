@@ -13,14 +13,19 @@
 
 #[cfg(feature = "formats")]
 pub mod formats;
+#[cfg(feature = "linalg")]
+pub mod linalg;
 mod matrix;
 mod merge;
 mod pairs;
+mod product;
 mod relatedness;
+mod subset;
 mod triangle;
 
 pub use matrix::{Kind, Matrix};
 pub use merge::MergeError;
 pub use pairs::{Pair, Pairs};
 pub use relatedness::{Interrupted, Relatedness};
+pub use subset::Subset;
 pub use triangle::{Band, Triangle};

@@ -2,7 +2,6 @@
 
 use base::memory::OutOfMemory;
 use base::{Cancelled, Progress};
-use rayon::prelude::*;
 use samples::Samples;
 
 use crate::{Kind, Matrix};
@@ -26,6 +25,16 @@ pub trait Relatedness: Sync {
     /// What K holds.
     fn kind(&self) -> Kind;
 
+    /// How much genome K averages over, as [`Matrix::weight`] says it.
+    fn weight(&self) -> Option<f64> {
+        None
+    }
+
+    /// K, if it is in memory already.
+    fn stored(&self) -> Option<&Matrix> {
+        None
+    }
+
     /// K times a block of vectors. `block` and the result have a row of `columns` values for
     /// each sample.
     ///
@@ -46,27 +55,16 @@ impl Relatedness for Matrix {
         self.kind
     }
 
+    fn weight(&self) -> Option<f64> {
+        self.weight
+    }
+
+    fn stored(&self) -> Option<&Matrix> {
+        Some(self)
+    }
+
     fn multiply(&self, block: &[f64], columns: usize) -> Vec<f64> {
-        const HEIGHT: usize = 16;
-        let n = self.values.n();
-        assert_eq!(block.len(), n * columns, "the block needs one row for each sample");
-        let vector = |column| block.iter().skip(column).step_by(columns).copied().collect();
-        let vectors: Vec<Vec<f64>> = (0..columns).map(vector).collect();
-        let mut product = vec![0.0; block.len()];
-        let bands = product.par_chunks_mut(HEIGHT * columns.max(1)).enumerate();
-        bands.for_each_init(Vec::new, |rows, (band, out)| {
-            rows.resize(out.len() / columns * n, 0.0);
-            self.values.square_rows(HEIGHT * band, rows);
-            for (row, out) in rows.chunks_exact(n).zip(out.chunks_exact_mut(columns)) {
-                for (vector, out) in vectors.iter().zip(out) {
-                    *out = row
-                        .iter()
-                        .zip(vector)
-                        .fold(0.0, |sum: f64, (k, x)| sum.algebraic_add(k * x));
-                }
-            }
-        });
-        product
+        self.values.multiply(block, columns)
     }
 
     fn dense(&self, _: Progress) -> Result<Matrix, Interrupted> {

@@ -2,7 +2,7 @@
 
 use std::assert_matches;
 
-use grm_core::{Kind, Matrix, MergeError, Relatedness, Triangle};
+use grm_core::{Kind, Matrix, MergeError, Relatedness, Subset, Triangle};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use samples::Samples;
@@ -16,7 +16,7 @@ proptest! {
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn square_and_product_match_the_entries(n in 1..90usize, columns in 1..5usize) {
+    fn square_and_product_match_the_entries(n in 1..90usize, columns in 1..19usize) {
         let k = matrix(n, 0.0);
         let square = k.values().to_square().unwrap();
         let block: Vec<_> = (0..n * columns).map(|x| (x as f64).cos()).collect();
@@ -28,6 +28,18 @@ proptest! {
                 prop_assert!((product[i * columns + c] - expected).abs() < 1e-12);
             }
         }
+    }
+
+    #[test]
+    fn a_subset_is_those_rows_and_columns(order in Just((0..400).collect::<Vec<usize>>()).prop_shuffle(), n in 1..70usize) {
+        let (whole, rows) = (matrix(400, 0.0), order[..n].to_vec());
+        let expected = whole.select(&rows).unwrap();
+        // The inner subset hides that the matrix is stored, so a small outer one is built by products.
+        let hidden = Subset::new(&whole, (0..400).collect());
+        prop_assert_eq!(&Subset::new(&hidden, rows.clone()).dense(base::Progress::NONE).unwrap(), &expected);
+        let block: Vec<_> = (0..2 * n).map(|x| (x as f64).cos()).collect();
+        let found = Subset::new(&whole, rows).multiply(&block, 2);
+        prop_assert!(found.iter().zip(expected.multiply(&block, 2)).all(|(a, b)| (a - b).abs() < 1e-12));
     }
 
     #[test]

@@ -90,7 +90,7 @@ impl Wanted {
 }
 
 /// Reads a pedigree, and says what was made of it.
-pub(super) fn open(
+pub(crate) fn open(
     path: &Path,
     allow_selfing: bool,
     summary: &mut Summary,

@@ -4,18 +4,16 @@ use std::path::PathBuf;
 
 use base::output::Outputs;
 use base::words::{count, number};
-use base::{FileError, InFile, Progress};
-use egrm::MatrixFree;
-use grm_core::formats::MatrixFile;
+use base::{InFile, Progress};
 use sim_genealogy::{HeritableTrait, Phenotypes, SharpTrait, formats};
 
 use super::Seed;
 use crate::cohort::named;
-use crate::genealogies::Genealogies;
 use crate::input::Source;
+use crate::source::check_covariance;
 use crate::variants::tree_sequence;
 use crate::{
-    ArgOptions, Error, Input, SampleOptions, Summary, VariantOptions, VariantWeights, ranges,
+    Error, Input, SampleOptions, SourceOptions, Summary, VariantOptions, VariantWeights, ranges,
 };
 
 /// The options of [`run`].
@@ -43,7 +41,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     pub effects: Option<PathBuf>,
     /// No gene matters: the trait is noise, raised in this population of an ARG, counted from 0
-    #[arg(long, value_name = "POPULATION", conflicts_with_all = ["heritability", "causal", "alpha", "effects", "ids", "keep"])]
+    #[arg(long, value_name = "POPULATION", conflicts_with_all = ["heritability", "causal", "alpha", "effects", "ids", "keep", "ploidy"])]
     pub sharp: Option<u16>,
     /// That rise, in standard deviations [default: 2]
     #[arg(long, value_name = "X", requires = "sharp", allow_negative_numbers = true)]
@@ -96,7 +94,8 @@ fn simulate(
     };
     let path = &inputs.first().ok_or_else(|| Error::usage("give a source"))?.path;
     let has_causes = options.causal.is_some() || options.effects.is_some();
-    match (Source::of(path)?, options.sharp) {
+    let kind = Source::of(path)?;
+    match (kind, options.sharp) {
         (Source::Genealogy, Some(deme)) if inputs.len() == 1 => {
             let arg = tree_sequence(path)?;
             let sharp = SharpTrait {
@@ -111,46 +110,19 @@ fn simulate(
             )?)
         }
         (_, Some(_)) => Err(Error::usage("--sharp needs one tree sequence, with populations")),
-        (Source::Genealogy, _) if !has_causes => {
-            let weights = VariantWeights { alpha: *alpha, ..VariantWeights::default() };
-            let genealogies =
-                Genealogies { inputs, options: &ArgOptions::default(), samples, weights: &weights };
-            outputs.protect(genealogies.paths());
-            let start = |samples| MatrixFree::new(samples, &genealogies.egrm_options());
-            let egrm = genealogies.fold(summary, progress, start, MatrixFree::add)?.finish()?;
-            Ok(heritable.on_relatedness(&egrm[0], seed, progress)?)
-        }
-        (Source::Genealogy | Source::Genotypes, _) => {
+        _ if kind == Source::Genotypes || (kind == Source::Genealogy && has_causes) => {
             let (genotypes, paths) = VariantOptions::default().open(inputs, samples, summary)?;
             outputs.protect(paths);
             Ok(heritable.on_genotypes(&genotypes, seed, progress)?)
         }
-        _ if has_causes
-            || alpha.is_some()
-            || inputs.len() > 1
-            || *samples != SampleOptions::default() =>
-        {
-            Err(Error::usage(
-                "give a matrix or a pedigree alone, with no --causal, --effects, --alpha, --ids or --keep",
-            ))
+        _ if has_causes => Err(Error::usage("--causal and --effects need genotypes or an ARG")),
+        _ => {
+            let weights = VariantWeights { alpha: *alpha, ..VariantWeights::default() };
+            let source = SourceOptions { samples: samples.clone(), weights, ..Default::default() };
+            source.check_heeded(&[kind])?;
+            let whole = source.open(inputs, &|_, _| false, outputs, summary, progress)?.remove(0);
+            check_covariance(&*whole.relatedness)?;
+            Ok(heritable.on_relatedness(&*whole.relatedness, seed, progress)?)
         }
-        (Source::Matrix, _) => {
-            let file = MatrixFile::find(path)?;
-            outputs.protect(file.paths());
-            let (matrix, _) = file.read()?;
-            if !matrix.kind.is_covariance() {
-                return Err(FileError::new(format!(
-                    "the {} is not a covariance; give a GRM or an eGRM",
-                    matrix.kind.name()
-                ))
-                .into());
-            }
-            Ok(heritable.on_relatedness(&matrix, seed, progress)?)
-        }
-        (Source::Pedigree, _) => Ok(heritable.on_relatedness(
-            &super::pedigree::open(path, true, summary)?,
-            seed,
-            progress,
-        )?),
     }
 }

@@ -1,0 +1,55 @@
+//! What all plots share: their files, their colours, and users' text.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use base::output::{Outputs, without_suffix};
+use base::{FileError, InFile};
+use kuva::RasterBackend;
+use kuva::backend::svg::SvgBackend;
+use kuva::render::render::Scene;
+
+/// Okabe and Ito's colours, which people with any common colour blindness can tell apart.
+pub const COLOURS: [&str; 7] =
+    ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000"];
+pub const GREY: &str = "#b4b4b4";
+
+/// An SVG or PNG file to draw in.
+#[derive(Debug, Clone)]
+pub struct PlotFile {
+    path: PathBuf,
+    is_png: bool,
+}
+
+impl std::str::FromStr for PlotFile {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let ends_in = |extension| without_suffix(Path::new(name), extension).is_some();
+        match ends_in(".png") {
+            false if !ends_in(".svg") => Err("end the name in .svg or .png"),
+            is_png => Ok(Self { path: name.into(), is_png }),
+        }
+    }
+}
+
+impl PlotFile {
+    /// Finds out, before the work, whether the file can be written.
+    pub fn check(&self) -> Result<(), FileError> {
+        Outputs::default().check(&self.path)
+    }
+
+    pub fn write(&self, scene: &Scene, outputs: &mut Outputs) -> Result<(), FileError> {
+        let bytes = match self.is_png {
+            true => RasterBackend::new().with_scale(2.0).render_scene(scene),
+            false => Ok(SvgBackend::default().render_scene(scene).into_bytes()),
+        };
+        let bytes = bytes.map_err(FileError::new).in_file(&self.path)?;
+        outputs.create(&self.path)?.write_all(&bytes).in_file(&self.path)
+    }
+}
+
+/// A user's text as a label. kuva would take `$…$` for a formula, and XML has no control characters.
+pub fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ").replace('$', "\\$")
+}
