@@ -1,4 +1,4 @@
-//! Sample IDs, and the lists that people keep of them. Samples are joined by ID, never by row.
+//! Sample IDs, and the lists and tables that people keep of them, joined by ID and never by row.
 //!
 //! ```
 //! use samples::{SampleId, Samples};
@@ -13,8 +13,12 @@ mod id;
 #[cfg(feature = "files")]
 mod list;
 mod set;
+#[cfg(feature = "files")]
+pub mod table;
 
 pub use id::SampleId;
 #[cfg(feature = "files")]
 pub use list::IdList;
 pub use set::{Error, Samples};
+#[cfg(feature = "files")]
+pub use table::SampleTable;

@@ -8,7 +8,7 @@ use base::{FileError, InFile};
 use crate::{Error, SampleId, Samples};
 
 /// Headers of the IID and FID columns, the most telling first.
-const IID_HEADERS: &[&str] = &[
+pub(crate) const IID_HEADERS: &[&str] = &[
     "iid",
     "sample_id",
     "sample id",
@@ -24,7 +24,7 @@ const IID_HEADERS: &[&str] = &[
     "name",
     "names",
 ];
-const FID_HEADERS: &[&str] = &["fid", "family_id", "family"];
+pub(crate) const FID_HEADERS: &[&str] = &["fid", "family_id", "family"];
 
 /// The IDs of a text file, in its order.
 ///
@@ -97,7 +97,7 @@ fn whole(row: &Row) -> String {
 }
 
 /// Whether this is the header of an Oxford `.sample` file, as Relate takes.
-fn is_oxford(row: &Row) -> bool {
+pub(crate) fn is_oxford(row: &Row) -> bool {
     row.cell(0).eq_ignore_ascii_case("id_1") && row.cell(1).eq_ignore_ascii_case("id_2")
 }
 
