@@ -51,8 +51,17 @@ def arg_needle_matrix(arg: tskit.TreeSequence) -> object:
     return arg_needle_lib.exact_arg_grm(converted, alpha=-1, diploid=False)
 
 
+def tskit_pca(path: str, iterations: int) -> object:
+    """Ten components of the individuals."""
+    arg = tskit.load(path)
+    everyone = np.arange(arg.num_individuals)
+    return arg.pca(10, individuals=everyone, num_iterations=iterations, random_seed=1)
+
+
 PEERS: dict[str, Callable[[str], float]] = {
     "tskit": lambda path: seconds(lambda: tskit_matrix(path)),
+    "tskit-pca": lambda path: seconds(lambda: tskit_pca(path, 5)),
+    "tskit-pca-close": lambda path: seconds(lambda: tskit_pca(path, 30)),
     "egrm": lambda path: per_tree(path, lambda arg: egrm.varGRM_C(arg, var=False)),
     "arg-needle": lambda path: per_tree(path, arg_needle_matrix),
     "msprime": lambda name: seconds(lambda: simulate.benchmark(name).dump("out/peer.trees")),

@@ -3,7 +3,8 @@
 mod egrm;
 mod grm;
 mod job;
-mod peers;
+mod pca;
+pub mod peers;
 mod sim;
 
 use std::collections::HashMap;
@@ -22,6 +23,7 @@ const GROUPS: &[(&str, Prepare, &[Job])] = &[
     ("egrm", peers::common, egrm::EGRM),
     ("formats", peers::common, egrm::FORMATS),
     ("grm", peers::common, grm::GRM),
+    ("pca", pca::prepare, pca::JOBS),
     ("sim", peers::common, sim::SIM),
 ];
 
@@ -40,12 +42,8 @@ fn least(mut once: impl FnMut() -> anyhow::Result<f64>) -> anyhow::Result<f64> {
 pub fn run(wanted: &[String]) -> anyhow::Result<()> {
     let names: Vec<_> = GROUPS.iter().map(|(name, ..)| *name).collect();
     ensure!(wanted.iter().all(|name| names.contains(&name.as_str())), "the groups are {names:?}");
-    let metadata = cargo_metadata::MetadataCommand::new().no_deps().exec()?;
     let shell = Shell::new()?;
-    cmd!(shell, "cargo build --release --package argkin").run()?;
-    shell.change_dir(shell.create_dir(metadata.target_directory.join("bench"))?);
-    let argkin = metadata.target_directory.join("release/argkin").into_string();
-    let peers = Peers::new(&shell, metadata.workspace_root.as_ref(), &argkin)?;
+    let peers = Peers::new(&shell)?;
     let mut bench = Bench { shell: &shell, peers, seconds: HashMap::new() };
     for (name, prepare, jobs) in
         GROUPS.iter().filter(|(name, ..)| wanted.is_empty() || wanted.iter().any(|w| w == name))

@@ -2,6 +2,7 @@
 
 mod bench;
 mod layers;
+mod reproduce;
 
 use clap::Parser;
 
@@ -15,11 +16,23 @@ enum Chore {
         /// Only these groups [default: all]
         groups: Vec<String>,
     },
+    /// Repeat a paper's simulations, and print the tables of docs/validation.md
+    Reproduce {
+        paper: Paper,
+        /// Only these tables [default: all]
+        tables: Vec<String>,
+    },
+}
+
+#[derive(Clone, clap::ValueEnum)]
+enum Paper {
+    Egrm,
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Layers => layers::check(),
         Chore::Bench { groups } => bench::run(&groups),
+        Chore::Reproduce { paper: Paper::Egrm, tables } => reproduce::egrm::run(&tables),
     }
 }

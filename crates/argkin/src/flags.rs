@@ -5,6 +5,8 @@ use std::num::NonZero;
 use clap::{Parser, Subcommand};
 use commands::sim;
 
+use crate::pictures::{Pca, WithHeatMap};
+
 /// Genetic relatedness from genealogies (ARGs) and genotypes
 #[derive(Debug, Parser)]
 #[command(name = "argkin", version, max_term_width = 100)]
@@ -26,10 +28,20 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  argkin egrm chr*.trees --epochs 0,100,inf -o cohort.grm.bin"
     )]
-    Egrm(Box<commands::egrm::Options>),
+    Egrm(Box<WithHeatMap<commands::egrm::Options>>),
     /// Compute a classic relationship matrix, or KING kinship, from genotypes
     #[command(after_help = "Example:\n  argkin grm cohort.bed --maf 0.01 -o cohort.grm.bin")]
-    Grm(Box<commands::grm::Options>),
+    Grm(Box<WithHeatMap<commands::grm::Options>>),
+    /// Find population structure: PCA, MDS and UMAP, for each epoch
+    #[command(
+        after_help = "Example:\n  argkin pca chr*.trees --epochs 0,100,inf --labels places.tsv --umap \\\n    -o cohort.eigenvec --plot cohort.png"
+    )]
+    Pca(Box<Pca>),
+    /// Correlate the matrices of two sources
+    #[command(
+        after_help = "Example:\n  argkin compare array.bed cohort.trees --epochs 0,100,1000,inf"
+    )]
+    Compare(Box<commands::compare::Options>),
     /// Write genotypes, filtered, as .bed or VCF
     #[command(after_help = "Example:\n  argkin convert cohort.vcf.gz --ld-prune 0.2 -o pruned.bed")]
     Convert(Box<commands::convert::Options>),
@@ -38,7 +50,7 @@ pub enum Command {
     Sim(Box<Simulation>),
     /// Average matrices by their weights, or convert one to another format
     #[command(after_help = "Example:\n  argkin merge chr1.grm.bin chr2.grm.bin -o genome.npy")]
-    Merge(commands::merge::Options),
+    Merge(Box<WithHeatMap<commands::merge::Options>>),
     /// Say what a file is, and what argkin would make of it
     #[command(after_help = "Example:\n  argkin info cohort.trees")]
     Info(commands::info::Options),

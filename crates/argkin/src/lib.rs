@@ -5,6 +5,7 @@
 //! ```
 
 mod flags;
+mod pictures;
 mod plots;
 mod terminal;
 
@@ -53,8 +54,17 @@ fn on_threads(flags: &Flags) -> Result<Summary, Error> {
 
 fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
     match command {
-        Command::Egrm(options) => commands::egrm::run(options, progress),
-        Command::Grm(options) => commands::grm::run(options, progress),
+        Command::Egrm(options) => {
+            options.run(|all| &mut all.output.overview, commands::egrm::run, progress)
+        }
+        Command::Grm(options) => {
+            options.run(|all| &mut all.output.overview, commands::grm::run, progress)
+        }
+        Command::Pca(options) => options.run(progress),
+        Command::Compare(options) => {
+            let (report, summary) = commands::compare::run(options, progress)?;
+            print(report).map(|()| summary)
+        }
         Command::Convert(options) => commands::convert::run(options, progress),
         Command::Sim(simulation) => match &**simulation {
             Simulation::Arg(options) => sim::arg::run(options, progress),
@@ -63,14 +73,21 @@ fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
             Simulation::Trait(options) => sim::traits::run(options, progress),
             Simulation::Alignment(options) => sim::alignment::run(options, progress),
         },
-        Command::Merge(options) => commands::merge::run(options, progress),
-        Command::Info(options) => {
-            match write!(io::stdout(), "{}", commands::info::run(options, progress)?) {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                    Err(FileError::from(error).into())
-                }
-                _ => Ok(Summary::default()),
-            }
+        Command::Merge(options) => {
+            options.run(|all| &mut all.output.overview, commands::merge::run, progress)
         }
+        Command::Info(options) => {
+            print(commands::info::run(options, progress)?).map(|()| Summary::default())
+        }
+    }
+}
+
+/// A reader that has closed the pipe has all that it wants.
+fn print(report: impl std::fmt::Display) -> Result<(), Error> {
+    match write!(io::stdout(), "{report}") {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(FileError::from(error).into())
+        }
+        _ => Ok(()),
     }
 }

@@ -1,5 +1,8 @@
 //! What all plots share: their files, their colours, and users' text.
 
+pub mod heat_map;
+pub mod structure;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -7,6 +10,7 @@ use base::output::{Outputs, without_suffix};
 use base::{FileError, InFile};
 use kuva::RasterBackend;
 use kuva::backend::svg::SvgBackend;
+use kuva::prelude::{Figure, Layout, Plot};
 use kuva::render::render::Scene;
 
 /// Okabe and Ito's colours, which people with any common colour blindness can tell apart.
@@ -47,6 +51,20 @@ impl PlotFile {
         let bytes = bytes.map_err(FileError::new).in_file(&self.path)?;
         outputs.create(&self.path)?.write_all(&bytes).in_file(&self.path)
     }
+}
+
+/// What one pair of axes shows, and how.
+pub type Panel = (Vec<Plot>, Layout);
+
+/// Panels in rows of at most `columns`.
+pub fn grid(columns: usize, panels: Vec<Panel>) -> Figure {
+    let (count, columns) = (panels.len(), columns.min(panels.len()));
+    let (plots, layouts) = panels.into_iter().unzip();
+    let figure = Figure::new(count.div_ceil(columns), columns);
+    figure
+        .with_structure((0..count).map(|cell| vec![cell]).collect())
+        .with_plots(plots)
+        .with_layouts(layouts)
 }
 
 /// A user's text as a label. kuva would take `$…$` for a formula, and XML has no control characters.

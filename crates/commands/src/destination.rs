@@ -3,15 +3,22 @@
 use std::path::PathBuf;
 
 use base::Progress;
-use base::output::{Outputs, with_suffix, without_suffix};
+use base::output::{with_suffix, without_suffix};
 use base::words::count;
 use grm_core::formats::{MatrixFile, PairsFile, PairsFormat, Settings};
 use grm_core::{Kind, Matrix, Pairs};
+use popstruct::Overview;
 
-use crate::{Error, Summary, ranges};
+use crate::{Draft, Error, Summary, ranges};
 
 /// The usual limit of a sparse GRM in GCTA.
 const SPARSE_CUTOFF: f64 = 0.05;
+
+/// The cells along each side of a heat map.
+pub(crate) const OVERVIEW_SIDE: usize = 250;
+
+/// Each matrix that was written, at the size of a picture, with the tag of its epoch or part.
+pub type Overviews = Vec<(Option<String>, Overview)>;
 
 /// The file that a matrix goes to.
 #[derive(Debug, Clone, PartialEq, Default, clap::Args)]
@@ -22,11 +29,14 @@ pub struct MatrixOutput {
     /// List only the pairs with at least this value [default: 0.05 in a .grm.sp, else all]
     #[arg(long, value_name = "X", value_parser = ranges::number, allow_negative_numbers = true)]
     pub cutoff: Option<f64>,
+    /// Whether to return an overview of each matrix, for a heat map.
+    #[arg(skip)]
+    pub overview: bool,
 }
 
 impl From<PathBuf> for MatrixOutput {
     fn from(path: PathBuf) -> Self {
-        Self { path, cutoff: None }
+        Self { path, cutoff: None, overview: false }
     }
 }
 
@@ -71,12 +81,19 @@ impl MatrixOutput {
     pub(crate) fn write(
         &self,
         matrix: &Matrix,
+        tag: Option<&str>,
         settings: &Settings,
-        outputs: &mut Outputs,
-        summary: &mut Summary,
+        Draft { result, outputs, summary }: &mut Draft<Overviews>,
         progress: Progress,
     ) -> Result<(), Error> {
         self.check_format(matrix.kind)?;
+        if self.overview {
+            let order: Vec<_> = (0..matrix.samples().len()).collect();
+            result.push((
+                tag.map(str::to_owned),
+                Overview::new(matrix, &order, OVERVIEW_SIDE, progress)?,
+            ));
+        }
         let Some((file, cutoff)) = self.list() else {
             return Ok(
                 MatrixFile::to_write(&self.path)?.write(matrix, settings, outputs, progress)?

@@ -6,7 +6,7 @@ use crate::{Error, Summary};
 
 /// A command's result. A front end may add its own files, such as plots, before all of them
 /// appear together; dropping the draft writes nothing.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Draft<T> {
     /// What was computed.
     pub result: T,

@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use base::Progress;
-use base::output::Outputs;
 use egrm::{Dense, Statistic};
 use grm_core::Kind;
 
 use crate::genealogies::Genealogies;
-use crate::{ArgOptions, Error, Input, MatrixOutput, SampleOptions, Summary, VariantWeights};
+use crate::{
+    ArgOptions, Draft, Error, Input, MatrixOutput, Overviews, SampleOptions, VariantWeights,
+};
 
 const DEFAULT_MUTATION_RATE: f64 = 1e-8;
 
@@ -42,7 +43,7 @@ pub struct Options {
 }
 
 /// Computes the matrices and writes them.
-pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
+pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Error> {
     let Options { inputs, samples, genealogy, weights, .. } = options;
     let genealogies = Genealogies { inputs, options: genealogy, samples, weights };
     let mutation_rate = options.mutation_rate.unwrap_or(DEFAULT_MUTATION_RATE);
@@ -52,18 +53,18 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
         (false, Some(_)) => Statistic::EgrmAndVariance { mutation_rate },
         (false, None) => Statistic::Egrm,
     };
-    let (mut outputs, mut files, tags) = (Outputs::default(), Vec::new(), genealogies.epoch_tags());
-    outputs.protect(genealogies.paths());
+    let (mut draft, mut files, tags) = (Draft::default(), Vec::new(), genealogies.epoch_tags());
+    draft.outputs.protect(genealogies.paths());
     let variance = options.variance.clone().map(|path| (MatrixOutput::from(path), Kind::VarGrm));
     for (output, kind) in [(options.output.clone(), Kind::Egrm)].into_iter().chain(variance) {
         output.check_format(kind)?;
         files.extend(tags.iter().map(|tag| output.tagged(tag.as_deref())));
     }
-    files.iter().try_for_each(|file| outputs.check(&file.path))?;
+    files.iter().try_for_each(|file| draft.outputs.check(&file.path))?;
 
-    let (mut summary, egrm_options) = (Summary::default(), genealogies.egrm_options());
+    let egrm_options = genealogies.egrm_options();
     let start = |samples| Dense::new(samples, statistic, &egrm_options);
-    let matrices = genealogies.fold(&mut summary, progress, start, Dense::add)?.finish();
+    let matrices = genealogies.fold(&mut draft.summary, progress, start, Dense::add)?.finish();
     let matrices = matrices.map_err(|error| Error::from(error).in_inputs(inputs))?;
 
     for (index, (matrix, file)) in matrices.iter().zip(&files).enumerate() {
@@ -72,15 +73,9 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
         if matrix.kind == Kind::VarGrm {
             settings.insert("mutation_rate".into(), mutation_rate.into());
         }
-        summary.note_matrix(matrix, tags[epoch].as_deref());
-        file.write(
-            matrix,
-            &settings,
-            &mut outputs,
-            &mut summary,
-            progress.part(index, files.len()),
-        )?;
+        let (tag, progress) = (tags[epoch].as_deref(), progress.part(index, files.len()));
+        draft.summary.note_matrix(matrix, tag);
+        file.write(matrix, tag, &settings, &mut draft, progress)?;
     }
-    summary.written = outputs.commit()?;
-    Ok(summary)
+    Ok(draft)
 }

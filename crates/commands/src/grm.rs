@@ -3,7 +3,6 @@
 use std::io::BufWriter;
 use std::path::PathBuf;
 
-use base::output::Outputs;
 use base::{InFile, Progress, memory};
 use genotypes::{Filter, Genotypes};
 use grm_canonical::{Method, Part, Split};
@@ -14,8 +13,8 @@ use crate::definition::note_report;
 use crate::destination::note_pairs;
 use crate::variants::note_pass;
 use crate::{
-    Error, GrmDefinition, Input, MatrixOutput, SampleOptions, Summary, VariantOptions,
-    VariantWeights, ranges,
+    Draft, Error, GrmDefinition, Input, MatrixOutput, Overviews, SampleOptions, Summary,
+    VariantOptions, VariantWeights, ranges,
 };
 
 /// What a listed pair takes in memory until it is written.
@@ -89,7 +88,7 @@ impl Options {
 }
 
 /// Computes the matrices and writes them.
-pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
+pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Error> {
     let Options { inputs, output, variants, .. } = options;
     let method = options.definition.method();
     output.check_format(if method == Method::King { Kind::King } else { Kind::Grm })?;
@@ -99,24 +98,25 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
     let definition = options.definition.open(&options.weights, options.pairwise.then_some(true))?;
     let filter = variants.filter(&options.weights)?;
     definition.check(&filter).map_err(Error::usage)?;
-    let (mut summary, mut outputs) = (Summary::default(), Outputs::default());
-    let (genotypes, paths) = variants.open(inputs, &options.samples, &mut summary)?;
+    let mut draft = Draft::default();
+    let Draft { outputs, summary, .. } = &mut draft;
+    let (genotypes, paths) = variants.open(inputs, &options.samples, summary)?;
     outputs.protect(paths.iter().chain(options.definition.paths()));
     [&output.path]
         .into_iter()
         .chain(&options.save_weights)
         .try_for_each(|path| outputs.check(path))?;
 
-    let mut job = Job { options, definition, filter, genotypes, outputs, summary };
+    let mut job = Job { options, definition, filter, genotypes, draft };
     let only_pairs = output.list().is_some_and(|(file, _)| file.format() != PairsFormat::GrmSp);
     match method {
-        Method::King if only_pairs && options.split() == Split::Whole => {
+        Method::King if only_pairs && !output.overview && options.split() == Split::Whole => {
             job.list_relatives(progress)
         }
         _ => job.write_matrices(progress),
     }
     .map_err(|error| error.in_inputs(inputs))?;
-    Ok(Summary { written: job.outputs.commit()?, ..job.summary })
+    Ok(job.draft)
 }
 
 struct Job<'a> {
@@ -124,8 +124,7 @@ struct Job<'a> {
     definition: grm_canonical::Options,
     filter: Filter,
     genotypes: Genotypes,
-    outputs: Outputs,
-    summary: Summary,
+    draft: Draft<Overviews>,
 }
 
 impl Job<'_> {
@@ -142,24 +141,31 @@ impl Job<'_> {
             .into());
         }
         let king = grm_canonical::king_pairs(&self.genotypes, &self.filter, cutoff, progress)?;
-        note_pass(&king.genotypes, &mut self.summary);
-        note_pairs(&king.pairs, cutoff, &mut self.summary);
+        note_pass(&king.genotypes, &mut self.draft.summary);
+        note_pairs(&king.pairs, cutoff, &mut self.draft.summary);
         let settings = self.options.settings(&self.definition, None);
-        Ok(file.write(&king.pairs, &king.columns(), &settings, &mut self.outputs, progress)?)
+        Ok(file.write(
+            &king.pairs,
+            &king.columns(),
+            &settings,
+            &mut self.draft.outputs,
+            progress,
+        )?)
     }
 
     fn write_matrices(&mut self, progress: Progress) -> Result<(), Error> {
-        let Self { options, definition, filter, genotypes, outputs, summary } = self;
-        let mut results = Summary::default();
+        let Self { options, definition, filter, genotypes, draft } = self;
+        // What was read is known only after the pass, but is told before what was computed.
+        let mut summary: Summary = std::mem::take(&mut draft.summary);
         let write = |part: Part, matrix: Matrix| {
             let tag = (part != Part::Whole).then(|| part.to_string());
-            results.note_matrix(&matrix, tag.as_deref());
+            draft.summary.note_matrix(&matrix, tag.as_deref());
             let settings = options.settings(definition, tag.as_deref());
             options.output.tagged(tag.as_deref()).write(
                 &matrix,
+                tag.as_deref(),
                 &settings,
-                outputs,
-                &mut results,
+                draft,
                 progress,
             )
         };
@@ -171,10 +177,10 @@ impl Job<'_> {
             progress,
             write,
         )?;
-        note_report(&report, summary);
-        summary.notes.extend(results.notes);
+        note_report(&report, &mut summary);
+        draft.summary.notes.splice(..0, summary.notes);
         if let (Some(path), Some(weights)) = (&options.save_weights, &report.ld_weights) {
-            weights.write(BufWriter::new(outputs.create(path)?)).in_file(path)?;
+            weights.write(BufWriter::new(draft.outputs.create(path)?)).in_file(path)?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! argkin's commands as functions. Each has one options type, whose fields are the command line's
 //! flags, and a `run` that opens the inputs, joins them by ID, calls the methods, writes the outputs
-//! and returns a [`Summary`]. Nothing here prints.
+//! and returns a [`Summary`], or a [`Draft`] that a front end may add plots to. Nothing here prints.
 //!
 //! ```
 //! let folder = tempfile::tempdir()?;
@@ -11,12 +11,13 @@
 //!     output: folder.path().join("k.tsv").into(),
 //!     ..Default::default()
 //! };
-//! let summary = commands::egrm::run(&options, base::Progress::NONE)?;
+//! let (_, summary) = commands::egrm::run(&options, base::Progress::NONE)?.commit()?;
 //! assert_eq!(summary.written[0], options.output.path);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod cohort;
+pub mod compare;
 pub mod convert;
 mod definition;
 mod destination;
@@ -27,7 +28,9 @@ mod genealogies;
 pub mod grm;
 pub mod info;
 mod input;
+mod labels;
 pub mod merge;
+pub mod pca;
 mod ranges;
 pub mod sim;
 mod source;
@@ -37,11 +40,12 @@ mod variants;
 
 pub use cohort::SampleOptions;
 pub use definition::GrmDefinition;
-pub use destination::MatrixOutput;
+pub use destination::{MatrixOutput, Overviews};
 pub use draft::Draft;
 pub use error::Error;
 pub use genealogies::ArgOptions;
 pub use input::Input;
+pub use labels::Labels;
 pub use ranges::VariantWeights;
 pub use source::SourceOptions;
 pub use summary::Summary;

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use base::Progress;
-use base::output::Outputs;
 use grm_core::Kind;
 
 use crate::stored::Stored;
-use crate::{Error, MatrixOutput, SampleOptions, Summary};
+use crate::{Draft, Error, MatrixOutput, Overviews, SampleOptions};
 
 /// The options of [`run`].
 #[derive(Debug, Clone, PartialEq, Default, clap::Args)]
@@ -28,7 +27,7 @@ pub struct Options {
 }
 
 /// Merges the matrices and writes the result.
-pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
+pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Error> {
     let Options { inputs, output, weights, samples } = options;
     let positive = weights.iter().all(|&weight| weight > 0.0 && weight.is_finite());
     if !(weights.is_empty() || weights.len() == inputs.len() && positive) {
@@ -37,11 +36,10 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
     // Any format will do for KING, and the true kind is checked when it is known.
     output.check_format(Kind::King)?;
     let stored = Stored::find(inputs.iter().map(PathBuf::as_path), samples)?;
-    let (mut outputs, mut summary) = (Outputs::default(), Summary::default());
-    outputs.protect(stored.paths());
-    outputs.check(&output.path)?;
-    let (matrix, settings) = stored.merge(weights, &mut summary, progress)?;
-    output.write(&matrix, &settings, &mut outputs, &mut summary, progress)?;
-    summary.written = outputs.commit()?;
-    Ok(summary)
+    let mut draft = Draft::default();
+    draft.outputs.protect(stored.paths());
+    draft.outputs.check(&output.path)?;
+    let (matrix, settings) = stored.merge(weights, &mut draft.summary, progress)?;
+    output.write(&matrix, None, &settings, &mut draft, progress)?;
+    Ok(draft)
 }

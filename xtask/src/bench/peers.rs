@@ -1,13 +1,11 @@
 //! Installing the peers, and running the scripts in `benches/peers`.
 
-use std::path::Path;
-
 use xshell::{Shell, cmd};
 
 const PACKAGES: &str = "arg-needle-lib dendropy msprime pandas setuptools tqdm tskit tszip wheel";
 
 /// tsinfer and tszip need different versions of Zarr, so each has its own environment.
-const INFERENCE_PACKAGES: &str = "msprime tsdate tsinfer";
+pub const INFERENCE_PACKAGES: &str = "msprime tsdate tsinfer";
 
 /// PLINK 2, and the Python programs of `timings.py`.
 pub fn common(peers: &Peers) -> anyhow::Result<()> {
@@ -23,8 +21,14 @@ pub struct Peers<'a> {
 }
 
 impl<'a> Peers<'a> {
-    /// Links `argkin`, `scripts` and `reference` into the shell's folder.
-    pub fn new(shell: &'a Shell, workspace: &Path, argkin: &str) -> anyhow::Result<Self> {
+    /// Builds argkin, moves the shell there, and links `argkin`, `scripts` and `reference` into it.
+    pub fn new(shell: &'a Shell) -> anyhow::Result<Self> {
+        let metadata = cargo_metadata::MetadataCommand::new().no_deps().exec()?;
+        let (workspace, target) =
+            (metadata.workspace_root.as_std_path(), &metadata.target_directory);
+        cmd!(shell, "cargo build --release --package argkin").run()?;
+        shell.change_dir(shell.create_dir(target.join("bench"))?);
+        let argkin = target.join("release/argkin");
         let reference =
             std::env::var_os("ARGKIN_REFERENCE").unwrap_or("../shared/reference".into());
         let links = [
@@ -91,6 +95,12 @@ impl<'a> Peers<'a> {
             let script = cmd!(self.shell, "./{environment}/bin/python scripts/{script} . {file}");
             Ok(script.ignore_stdout().run()?)
         })
+    }
+
+    /// Runs argkin, and returns its standard output.
+    pub fn argkin(&self, arguments: &str) -> anyhow::Result<String> {
+        let words = arguments.split_whitespace();
+        Ok(cmd!(self.shell, "./argkin {words...} --quiet").quiet().read()?)
     }
 
     /// The seconds that a command prints.

@@ -1,0 +1,95 @@
+//! The files of a PCA, which share the prefix of its `.eigenvec`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use base::output::{Outputs, with_suffix, without_suffix};
+use base::{FileError, InFile};
+use popstruct::Coordinates;
+use samples::Samples;
+
+use super::{Epoch, Space};
+use crate::Error;
+
+pub(super) struct Files {
+    prefix: PathBuf,
+}
+
+impl Files {
+    pub fn named(eigenvec: &Path) -> Result<Self, Error> {
+        let prefix = without_suffix(eigenvec, ".eigenvec");
+        Ok(Self {
+            prefix: prefix.ok_or_else(|| Error::usage("end the output's name in .eigenvec"))?,
+        })
+    }
+
+    pub fn write(
+        &self,
+        epoch: &Epoch,
+        samples: &Samples,
+        mds: bool,
+        outputs: &mut Outputs,
+    ) -> Result<(), FileError> {
+        let Epoch { tag, pca, space, umap, .. } = epoch;
+        let tag = tag.as_ref().map_or(String::new(), |tag| format!(".{tag}"));
+        let mut write = |extension: &str, content: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
+            let path = with_suffix(&self.prefix, &format!("{tag}{extension}"));
+            let mut file = BufWriter::new(outputs.create(&path)?);
+            content(&mut file).and_then(|()| file.flush()).in_file(&path)
+        };
+        write(".eigenvec", &|out| table(samples, &pca.vectors, "PC", out))?;
+        write(".eigenval", &|out| {
+            pca.eigenvalues.iter().try_for_each(|&value| writeln!(out, "{}", value as f32))
+        })?;
+        if mds {
+            write(".mds", &|out| table(samples, &space.points, "C", out))?;
+        }
+        if let Some(umap) = umap {
+            write(".umap", &|out| table(samples, &umap.points, "UMAP", out))?;
+        }
+        write(".eigenvec.json", &|out| writeln!(out, "{:#}", report(epoch)))
+    }
+}
+
+fn table(
+    samples: &Samples,
+    points: &Coordinates,
+    axis: &str,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let names: String =
+        (1..=points.dimensions()).map(|number| format!("\t{axis}{number}")).collect();
+    writeln!(out, "#FID\tIID{names}")?;
+    let mut digits = zmij::Buffer::new();
+    for (id, point) in samples.iter().zip(points.points()) {
+        write!(out, "{}\t{}", cell(id.fid_or_zero()), cell(&id.iid))?;
+        point.iter().try_for_each(|&value| write!(out, "\t{}", digits.format(value as f32)))?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// An ID that has a tab or a quote in it stays one cell.
+fn cell(text: &str) -> String {
+    let text = text.replace(['\n', '\r'], " ");
+    if text.contains(['\t', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
+}
+
+fn report(Epoch { tag, pca, space, umap, .. }: &Epoch) -> serde_json::Value {
+    let of = |space: &Space, part: fn(&popstruct::Estimate) -> f64| {
+        Some(space.separation.iter().map(part).collect::<Vec<_>>()).filter(|all| !all.is_empty())
+    };
+    let entries = crate::summary::settings(serde_json::json!({
+        "format_version": 1,
+        "epoch": tag,
+        "eigenvalues": pca.eigenvalues,
+        "shares": pca.shares(),
+        "total_variance": pca.total_variance.value,
+        "total_variance_error": pca.total_variance.error,
+        "projection_corrections": Some(&pca.corrections).filter(|all| !all.is_empty()),
+        "separation": of(space, |index| index.value),
+        "separation_errors": of(space, |index| index.error),
+        "umap_separation": umap.as_ref().and_then(Space::in_plane),
+    }));
+    serde_json::json!(entries)
+}
