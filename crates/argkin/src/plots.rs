@@ -10,7 +10,7 @@ use base::output::{Outputs, without_suffix};
 use base::{FileError, InFile};
 use kuva::RasterBackend;
 use kuva::backend::svg::SvgBackend;
-use kuva::prelude::{Figure, Layout, Plot};
+use kuva::prelude::{Figure, Layout, Plot, TickFormat};
 use kuva::render::render::Scene;
 
 /// Okabe and Ito's colours, which people with any common colour blindness can tell apart.
@@ -65,6 +65,11 @@ pub fn grid(columns: usize, panels: Vec<Panel>) -> Figure {
         .with_structure((0..count).map(|cell| vec![cell]).collect())
         .with_plots(plots)
         .with_layouts(layouts)
+}
+
+/// Ticks such as 0.005, which kuva would write as 5e-3.
+pub fn decimals() -> TickFormat {
+    TickFormat::Custom(std::sync::Arc::new(|value| ((value * 1e9).round() / 1e9 + 0.0).to_string()))
 }
 
 /// A user's text as a label. kuva would take `$…$` for a formula, and XML has no control characters.

@@ -1,6 +1,8 @@
 //! The eGRM as an operator: one pass up the clades and one down, for each block of vectors.
 
-use base::Progress;
+use std::sync::{Mutex, PoisonError};
+
+use base::{Progress, memory};
 use grm_core::{Interrupted, Kind, Matrix, Relatedness};
 use rayon::prelude::*;
 use samples::Samples;
@@ -15,6 +17,9 @@ use crate::{Error, Options, Part};
 
 /// The vectors that one pass takes: a cache line of them.
 const BLOCK: usize = 8;
+/// Blocks of vectors are multiplied side by side only on graphs with fewer clades than this, so that
+/// memory does not grow with the threads.
+const SMALL_GRAPH: usize = 1 << 19;
 
 /// Collects the clades of genealogies, for an [`Operator`] in each epoch.
 /// ```
@@ -68,25 +73,33 @@ impl MatrixFree {
             dags,
             area: sweep.areas[epoch],
             weight: sweep.weight(epoch),
+            spare: Mutex::default(),
         };
         Ok(self.dags.into_iter().enumerate().map(operator).collect())
     }
 }
 
-/// An eGRM that is kept as its clades, at 16 bytes each.
-#[derive(Debug, Clone)]
+/// An eGRM that is kept as its clades, at 16 bytes each. A product needs 64 more for each clade of the
+/// graphs that the threads work on.
+#[derive(Debug)]
 pub struct Operator {
     samples: Samples,
     rows: Rows,
     dags: Vec<Dag>,
     area: f64,
     weight: f64,
+    /// Scratch from earlier products. Touching new memory would take as long as a product does.
+    spare: Mutex<Vec<Vec<f64>>>,
 }
 
 impl Operator {
     /// The number of clades, which a product's time is proportional to.
     pub fn clades(&self) -> usize {
         self.dags.iter().map(|dag| dag.weights.len()).sum()
+    }
+
+    fn largest_graph(&self) -> usize {
+        self.dags.iter().map(|dag| dag.weights.len()).max().unwrap_or(0)
     }
 
     /// The product with the `W` columns from `first` on, for each leaf.
@@ -106,38 +119,50 @@ impl Operator {
         centre(&mut input);
         let mut product = vec![[0.0; W]; rows.leaves()];
         // The graphs are worked on in parallel but added in order, so threads change no bits.
-        let mut scratch = vec![Vec::new(); rayon::current_num_threads().min(self.dags.len())];
-        for dags in self.dags.chunks(scratch.len()) {
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let len = BLOCK * (self.largest_graph() + 1);
+        let fresh = || memory::zeroed(len).unwrap_or_else(|_| vec![0.0; len]);
+        let threads = rayon::current_num_threads().min(self.dags.len());
+        let mut scratch: Vec<_> =
+            (0..threads).map(|_| spare().pop().unwrap_or_else(fresh)).collect();
+        for dags in self.dags.chunks(threads) {
             scratch.par_iter_mut().zip(dags).for_each(|(values, dag)| {
-                values.resize(values.len().max(dag.weights.len()), [0.0; W]);
+                let values = lines::<W>(values);
                 values[..input.len()].copy_from_slice(&input);
                 vectorised!(dag.multiply(values));
             });
-            for values in &scratch[..dags.len()] {
-                product
-                    .iter_mut()
-                    .zip(values)
-                    .for_each(|(sum, &part)| *sum = crate::dag::add(*sum, part));
+            for values in &mut scratch[..dags.len()] {
+                let sums = product.iter_mut().zip(lines(values));
+                sums.for_each(|(sum, part)| *sum = crate::dag::add(*sum, *part));
             }
         }
+        spare().append(&mut scratch);
         centre(&mut product);
         product
     }
 
     fn multiply_in_blocks<const W: usize>(&self, block: &[f64], columns: usize) -> Vec<f64> {
-        let firsts = (0..columns).into_par_iter().step_by(W);
+        let together = if self.largest_graph() < SMALL_GRAPH { 1 } else { columns.max(1) };
+        let firsts = (0..columns).into_par_iter().step_by(W).with_min_len(together);
         let parts: Vec<_> =
             firsts.map(|first| self.multiply_block::<W>(block, columns, first)).collect();
         let row = |row: usize| {
             let (leaves, scale) =
                 (self.rows.leaves_of(row), self.area * self.rows.ploidy(row).sqrt());
-            let part = |column: usize| {
-                parts[column / W][leaves.clone()].iter().map(move |leaf| leaf[column % W])
-            };
-            (0..columns).map(|column| part(column).sum::<f64>() / scale).collect::<Vec<_>>()
+            let parts = &parts;
+            (0..columns).map(move |column| {
+                let own = parts[column / W][leaves.clone()].iter();
+                own.map(|leaf| leaf[column % W]).sum::<f64>() / scale
+            })
         };
         (0..self.rows.len()).flat_map(row).collect()
     }
+}
+
+/// The scratch from its first whole cache line on.
+fn lines<const W: usize>(scratch: &mut [f64]) -> &mut [[f64; W]] {
+    let skipped = scratch.as_ptr().align_offset(8 * BLOCK).min(BLOCK);
+    scratch[skipped..].as_chunks_mut().0
 }
 
 fn centre<const W: usize>(values: &mut [[f64; W]]) {

@@ -18,6 +18,13 @@ pub struct Coding {
     pub share: f64,
 }
 
+impl Coding {
+    /// Whether any sample has a value other than 0, given the number with each call.
+    pub fn varies(&self, calls: [u32; 4]) -> bool {
+        calls.into_iter().zip(self.values).any(|(count, value)| count > 0 && value != 0.0)
+    }
+}
+
 /// Makes a pass over the genotypes, and shows `visit` each block with the codings of the
 /// variants that count: those that have a weight and any call.
 pub fn for_each_block(
@@ -92,7 +99,8 @@ fn code(
         (_, false) => ([0.0, 1.0, 2.0].map(|x| x - 2.0 * p), h),
     };
     let alpha = options.alpha();
-    let factor = if variance > 0.0 { weight * variance.powf(alpha) } else { 0.0 };
+    let power = if alpha == -1.0 { variance.recip() } else { variance.powf(alpha) };
+    let factor = if variance > 0.0 { weight * power } else { 0.0 };
     let [a, b, c] = centred.map(|value| value * factor.sqrt());
     let values = [a, b, c, 0.0];
     if !values.iter().all(|value| value.abs() < 1e15) {

@@ -23,6 +23,7 @@
 mod bytes;
 mod coding;
 mod compute;
+mod direct;
 mod error;
 mod gaps;
 mod kernel;

@@ -49,13 +49,8 @@ impl Sheet {
     /// The sheets of the variants that add anything.
     pub fn of(block: &Block, codings: &[Coding]) -> Vec<Self> {
         let calls = |coding: &Coding| block.counts()[coding.variant].calls;
-        let adds = |coding: &&Coding| {
-            calls(coding)
-                .into_iter()
-                .zip(coding.values)
-                .any(|(count, value)| count > 0 && value != 0.0)
-        };
-        let mut codings: Vec<_> = codings.iter().filter(adds).collect();
+        let mut codings: Vec<_> =
+            codings.iter().filter(|coding| coding.varies(calls(coding))).collect();
         // Variants of like frequency share patterns best. The sort is stable, to keep linked ones near.
         codings.sort_by_key(|coding| {
             let calls = calls(coding);

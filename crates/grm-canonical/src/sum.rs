@@ -10,7 +10,7 @@ use crate::gaps::{Gaps, is_missing};
 use crate::kernel::Poll;
 use crate::patterns::Sheet;
 use crate::tally::Tally;
-use crate::{Error, Part, bytes, kernel};
+use crate::{Error, Part, bytes, direct, kernel};
 
 /// The variants that are summed in single precision before they join the double-precision matrix:
 /// two full runs of [`Gaps`].
@@ -37,6 +37,7 @@ impl Sum {
         self.variants += codings.len();
         self.divisor += codings.iter().map(|coding| coding.share).sum::<f64>();
         let others = bytes::add_products(block, codings, &mut self.products, poll)?;
+        let others = direct::add_products(block, others, &mut self.products, poll)?;
         let sheets = Sheet::of(block, &others);
         self.varies |= others.len() < codings.len() || !sheets.is_empty();
         let calls: Vec<_> = sheets.par_iter().map(|sheet| sheet.calls_from(block)).collect();

@@ -12,6 +12,13 @@ type Line = [f64; LANES];
 /// Stripes of rows have equal areas. Their number is fixed, so that threads change no bits.
 const STRIPES: usize = 16;
 
+/// Runs `work`, compiled for the best instruction set. Without the bound, a closure may be called
+/// through a shim that is not inlined.
+#[inline(always)]
+fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
+
 impl Triangle {
     /// The matrix times `block`, which has a row of `columns` values for each of its rows.
     ///
@@ -26,7 +33,7 @@ impl Triangle {
             let line = |row: &[f64]| std::array::from_fn(|at| *row.get(first + at).unwrap_or(&0.0));
             let vectors: Vec<Line> = block.chunks(columns).map(line).collect();
             let stripe = |stripe| {
-                pulp::Arch::new().dispatch(
+                vectorised(
                     #[inline(always)]
                     || self.stripe(edge(stripe)..edge(stripe + 1), &vectors),
                 )
@@ -77,7 +84,7 @@ impl Triangle {
 #[inline(always)]
 fn add_scaled(mut sum: Line, factor: f64, line: Line) -> Line {
     for lane in 0..LANES {
-        sum[lane] = sum[lane].algebraic_add(factor.algebraic_mul(line[lane]));
+        sum[lane] += factor * line[lane];
     }
     sum
 }

@@ -23,13 +23,11 @@ fn panel(tag: Option<&str>, Overview { kind, samples, cells }: &Overview, order:
     let mut others: Vec<_> =
         cells.iter().enumerate().flat_map(|(i, row)| &row[..i]).copied().collect();
     others.sort_by(f64::total_cmp);
-    let (low, high) = match &others[..] {
-        [first, .., last] if first < last => {
-            (others[others.len() / 1000], others[others.len() - 1 - others.len() / 1000])
-        }
+    let tail = others.len() / 1000;
+    let (low, high) = match others[tail..others.len() - tail] {
+        [low, .., high] if low < high => (low, high),
         _ => (f64::MIN, f64::MAX),
     };
-    let (low, high) = if low < high { (low, high) } else { (f64::MIN, f64::MAX) };
     let rows = cells.iter().map(|row| row.iter().map(|value| value.clamp(low, high)));
     let end = *samples as f64;
     let map = Heatmap::new().with_data(rows).with_color_map(ColorMap::Viridis).with_cell_size(1.0);
@@ -39,6 +37,7 @@ fn panel(tag: Option<&str>, Overview { kind, samples, cells }: &Overview, order:
         .with_title(tag.map_or(title.clone(), |tag| format!("{title}: {}", super::plain(tag))))
         .with_x_label(format!("samples {order}"))
         .with_show_grid(false)
+        .with_colorbar_tick_format(super::decimals())
         .with_x_axis_min(0.0)
         .with_x_axis_max(end)
         .with_y_axis_min(0.0)

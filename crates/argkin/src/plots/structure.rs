@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use commands::Labels;
 use commands::pca::{Epoch, Space, Structure};
 use kuva::prelude::*;
-use kuva::render::render::Scene;
+use kuva::render::render::{Primitive, Scene};
 
-use super::{COLOURS, GREY, Panel, grid, plain};
+use super::{COLOURS, GREY, Panel, decimals, grid, plain};
 
 /// With the colours, these tell 35 labels apart.
 const SHAPES: [MarkerShape; 5] = [
@@ -22,6 +22,9 @@ const MOST_IN_LEGEND: usize = COLOURS.len() * SHAPES.len();
 const LAYERS: usize = 12;
 /// Points of one label that fall in one cell of a grid with this many a side are drawn once.
 const RESOLUTION: f64 = 300.0;
+/// Names are written among the points only above this separation index, in a size that nothing else has.
+const SEPARATED: f64 = 0.2;
+const NAME_SIZE: u32 = 11;
 
 fn style(label: Option<u32>) -> (&'static str, MarkerShape) {
     label.map_or((GREY, MarkerShape::Circle), |label| {
@@ -44,7 +47,7 @@ pub fn scatter(Structure { labels, epochs, .. }: &Structure, mds: bool) -> Scene
         let axis = |k: usize| {
             shares
                 .get(k)
-                .map_or(String::new(), |share| format!("{name}{} ({:.1}%)", k + 1, 100.0 * share))
+                .map_or(String::new(), |share| format!("{name}{} ({:.2}%)", k + 1, 100.0 * share))
         };
         cloud(&epoch.space, labels.as_ref(), heading(epoch), [axis(0), axis(1)])
     };
@@ -77,12 +80,31 @@ pub fn scatter(Structure { labels, epochs, .. }: &Structure, mds: bool) -> Scene
     let entries = labels.as_ref().map(legend).unwrap_or_default();
     let side = ((18.0 * entries.len() as f64 + 30.0) / rows).max(480.0);
     let figure = grid(columns, panels).with_cell_size(side + 30.0, side);
-    if entries.is_empty() {
-        figure
-    } else {
-        figure.with_shared_legend().with_shared_legend_entries(entries)
-    }
-    .render()
+    let figure = match entries.is_empty() {
+        true => figure,
+        false => figure.with_shared_legend().with_shared_legend_entries(entries),
+    };
+    let mut scene = figure.render();
+    let backed = |element| [backing(&element), Some(element)].into_iter().flatten();
+    scene.elements = std::mem::take(&mut scene.elements).into_iter().flat_map(backed).collect();
+    scene
+}
+
+/// A pale box that keeps a name legible on dark points.
+fn backing(element: &Primitive) -> Option<Primitive> {
+    let Primitive::Text { x, y, content, size: NAME_SIZE, .. } = element else { return None };
+    let (width, height) = (7.0 * content.chars().count() as f64 + 3.0, 12.0);
+    let (x, y, fill) = (x - width / 2.0, y - 10.0, "white".into());
+    Some(Primitive::Rect {
+        x,
+        y,
+        width,
+        height,
+        fill,
+        stroke: None,
+        stroke_width: None,
+        opacity: Some(0.8),
+    })
 }
 
 fn legend(labels: &Labels) -> Vec<LegendEntry> {
@@ -147,8 +169,12 @@ fn cloud(
         Plot::Scatter(series.with_size(size).with_marker_opacity(0.8))
     };
     let index = space.in_plane().map(|index| format!("SI = {index:.2}"));
-    let mut layout =
-        Layout::new(across, up).with_x_label(x).with_y_label(y).with_show_grid(false).with_ticks(5);
+    let mut layout = Layout::new(across, up)
+        .with_x_label(x)
+        .with_y_label(y)
+        .with_show_grid(false)
+        .with_ticks(5)
+        .with_tick_format(decimals());
     layout = layout
         .with_x_axis_min(across.0)
         .with_x_axis_max(across.1)
@@ -156,6 +182,7 @@ fn cloud(
         .with_y_axis_max(up.1);
     layout.title =
         heading.into_iter().chain(index).reduce(|heading, index| format!("{heading}: {index}"));
+    let labels = labels.filter(|_| space.in_plane() > Some(SEPARATED));
     layout.annotations =
         labels.map(|labels| names_in_place(&points, labels, [across, up])).unwrap_or_default();
     (layers.into_iter().map(series).collect(), layout)
@@ -190,7 +217,7 @@ fn names_in_place(
             .all(|&(other, its)| apart(other, 0) > half_width + its || apart(other, 1) > 0.035)
         {
             taken.push((at, half_width));
-            written.push(TextAnnotation::new(plain(&name), at[0], at[1]).with_font_size(11));
+            written.push(TextAnnotation::new(plain(&name), at[0], at[1]).with_font_size(NAME_SIZE));
         }
     }
     written

@@ -4,8 +4,8 @@ use base::{Cancelled, Progress};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::UmapOptions;
 use super::graph::Edge;
+use super::{UmapOptions, vectorised};
 use crate::Coordinates;
 
 /// The random points that repel for each neighbour that attracts.
@@ -94,7 +94,7 @@ pub fn optimise(
         }
         draws.resize(count.div_ceil(LANES) * LANES * REPELLERS, 0);
         rng.fill(&mut draws[..]);
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || descend(&mut plane, &due[..count], &draws, curve, 1.0 - done),
         );

@@ -6,6 +6,7 @@
 use base::{Cancelled, Progress};
 use rayon::prelude::*;
 
+use super::vectorised;
 use crate::Coordinates;
 
 const LEAF: usize = 64;
@@ -37,7 +38,7 @@ pub fn nearest(
         let search = |&row: &u32| {
             let point = &points[row as usize];
             let (found, offsets) = (vec![(f32::INFINITY, row); count], vec![0.0; point.len()]);
-            let mut search = Search { row, point, found, offsets, arch: pulp::Arch::new() };
+            let mut search = Search { row, point, found, offsets };
             search.visit(&tree, 0.0);
             search.found
         };
@@ -81,7 +82,6 @@ struct Search<'a> {
     found: Vec<Neighbour>,
     /// Along each axis, the squared distance to the cell that is being visited.
     offsets: Vec<f32>,
-    arch: pulp::Arch,
 }
 
 impl Search<'_> {
@@ -91,7 +91,7 @@ impl Search<'_> {
 
     fn visit(&mut self, node: &Node, to_cell: f32) {
         match node {
-            Node::Leaf { rows, axes } => self.arch.dispatch(
+            Node::Leaf { rows, axes } => vectorised(
                 #[inline(always)]
                 || self.scan(rows, axes),
             ),
