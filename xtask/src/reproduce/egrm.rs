@@ -167,16 +167,23 @@ fn grid(study: &Study) -> anyhow::Result<()> {
     ];
     let older: &[_] = &[(ARRAY, ["0.13", ""]), (EGRM, ["0.38", ""])];
     let oldest: &[_] = &[(ARRAY, ["0.31", ""]), (EGRM, ["0.55", ""])];
-    header("split | matrix | two PCs | paper | UMAP of ten | paper");
-    for (split, rows) in [(100, recent), (200, older), (500, oldest)] {
+    header("split | migration | matrix | two PCs | paper | UMAP of ten | paper");
+    // The last model has the paper's rate as a deme's total, shared among four neighbours.
+    let models =
+        [(100, 0.01, recent), (200, 0.01, older), (500, 0.01, oldest), (100, 0.0025, recent)];
+    for (split, rate, rows) in models {
         let ours = replicate(8, |seed| {
-            study.simulate(&format!("{GRID} --split-time {split}"), 0.2, seed)?;
+            study.simulate(
+                &format!("{GRID} --split-time {split} --migration-rate {rate}"),
+                0.2,
+                seed,
+            )?;
             let each = rows.iter().map(|((_, source), _)| study.separation(source));
             Ok(each.collect::<anyhow::Result<Vec<_>>>()?.concat())
         })?;
         for (((name, _), paper), ours) in rows.iter().zip(ours.chunks(2)) {
             println!(
-                "| {split} | {name} | {} | {} | {} | {} |",
+                "| {split} | {rate} | {name} | {} | {} | {} | {} |",
                 ours[0], paper[0], ours[1], paper[1]
             );
         }

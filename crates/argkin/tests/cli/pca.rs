@@ -106,7 +106,7 @@ fn labels_are_joined_by_id_and_stay_text() {
     sandbox.refuses(
         1,
         "pca t.nwk --labels others.tsv -o u.eigenvec",
-        &["others.tsv", "\"x\"", "\"a\""],
+        &["others.tsv", "\"y\"", "\"a\""],
     );
     sandbox.refuses(1, "pca t.nwk -o u.eigenvec --plot nowhere/p.png", &["nowhere"]);
     sandbox.refuses(2, "pca t.nwk -o u.eigenvec --plot p.pdf", &[".svg"]);
@@ -154,11 +154,9 @@ fn the_components_are_plinks() {
     let ours = scores(&sandbox.text("ours.eigenvec"));
     for k in 0..theirs[0].len() {
         let sign = ours.iter().zip(&theirs).map(|(a, b)| a[k] * b[k]).sum::<f64>().signum();
-        assert!(
-            ours.iter().zip(&theirs).all(|(a, b)| (a[k] - sign * b[k]).abs() <= 5e-7),
-            "PC{}",
-            k + 1
-        );
+        // Both files hold decimals, so count in whole units of 1e-8.
+        let apart = |(a, b): (&Vec<f64>, &Vec<f64>)| (1e8 * (a[k] - sign * b[k])).round().abs();
+        assert!(ours.iter().zip(&theirs).all(|pair| apart(pair) <= 50.0), "PC{}", k + 1);
     }
     let [ours, theirs] =
         ["ours", "small.plink2"].map(|name| sandbox.text(&format!("{name}.eigenval")));
