@@ -2,10 +2,12 @@
 //!
 //! Cells may be separated by tabs, semicolons, commas or runs of blanks; the first lines decide
 //! which. Cells may be quoted or padded. Blank rows and rows of empty cells are skipped. Numbers
-//! may have decimal commas. Gzip, byte-order marks and line endings are as in [`text`](crate::text).
+//! may have decimal commas. Unless blanks separate the cells, a line break inside quotes is a blank.
+//! Gzip, byte-order marks and line endings are as in [`text`](crate::text).
 
 mod dialect;
 mod row;
+mod splitter;
 
 use std::collections::VecDeque;
 use std::fs::File;
@@ -18,16 +20,28 @@ pub use row::Row;
 use crate::text::{self, Lines};
 use crate::{FileError, InFile};
 use dialect::Dialect;
+use splitter::Splitter;
 
 /// The dialect is judged on this many lines, or on fewer if they hold this many bytes.
 const SAMPLE_LINES: usize = 48;
 const SAMPLE_BYTES: usize = 1 << 22;
+/// A quote that is still open after this many lines is a stray one.
+const QUOTED_LINES: usize = 32;
+
+/// Whether a cell is one of the spellings that always mean a missing value.
+/// ```
+/// assert!(["", ".", "NA", "nan", "n/a"].into_iter().all(base::table::is_missing));
+/// ```
+pub fn is_missing(cell: &str) -> bool {
+    ["", ".", "NA", "nan", "N/A", "#N/A", "<NA>"].iter().any(|code| cell.eq_ignore_ascii_case(code))
+}
 
 /// A table that is read row by row. Its errors give the line; add the path with [`InFile`].
 pub struct Table<'a> {
     lines: Lines<'a>,
-    dialect: Dialect,
-    /// The rows that were read to judge the dialect.
+    splitter: Splitter,
+    /// The lines that were read to judge the dialect, with their numbers, and then their rows.
+    sample: VecDeque<(u64, Vec<u8>)>,
     ahead: VecDeque<Row>,
     buffer: Vec<u8>,
 }
@@ -52,24 +66,63 @@ impl<'a> Table<'a> {
     }
 
     fn start(mut lines: Lines<'a>, separator: Option<Separator>) -> Result<Self, FileError> {
-        let (mut buffer, mut sample, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let (mut buffer, mut sample, mut bytes) = (Vec::new(), VecDeque::new(), 0);
         while sample.len() < SAMPLE_LINES
             && (bytes < SAMPLE_BYTES || sample.len() < 4)
             && lines.read_nonblank(&mut buffer)?
         {
             bytes += buffer.len();
-            sample.push((lines.number(), text::utf8(&buffer, lines.number())?.to_owned()));
+            sample.push_back((lines.number(), buffer.clone()));
         }
-        let texts: Vec<_> = sample.iter().map(|(_, text)| text.as_str()).collect();
-        let dialect = Dialect::judge(&texts, separator);
-        let rows = sample.iter().map(|(line, text)| Row::split(text, *line, dialect));
-        let ahead = rows.filter(|row| !row.is_empty()).collect();
-        Ok(Self { lines, dialect, ahead, buffer })
+        let texts = sample.iter().map(|(line, bytes)| text::utf8(bytes, *line));
+        let dialect = Dialect::judge(&texts.collect::<Result<Vec<_>, _>>()?, separator);
+        let splitter = Splitter::new(dialect);
+        let mut table = Self { lines, splitter, sample, ahead: VecDeque::new(), buffer };
+        let mut row = Row::default();
+        while !table.sample.is_empty() && table.split_next(&mut row)? {
+            table.ahead.extend((!row.is_empty()).then(|| row.clone()));
+        }
+        Ok(table)
+    }
+
+    /// Puts the next line in the buffer, and returns its number.
+    fn next_line(&mut self) -> Result<Option<u64>, FileError> {
+        if let Some((line, bytes)) = self.sample.pop_front() {
+            self.buffer = bytes;
+            return Ok(Some(line));
+        }
+        Ok(self.lines.read(&mut self.buffer)?.then(|| self.lines.number()))
+    }
+
+    fn split_next(&mut self, row: &mut Row) -> Result<bool, FileError> {
+        let Some(line) = self.next_line()? else { return Ok(false) };
+        let text = text::utf8(&self.buffer, line)?;
+        if self.splitter.split(text, line, row) || self.separator() == Separator::Blanks {
+            return Ok(true);
+        }
+        let mut text = text.to_owned();
+        for _ in 0..QUOTED_LINES {
+            let Some(next) = self.next_line()? else { break };
+            let more = text::utf8(&self.buffer, next)?;
+            text.extend([" ", more]);
+            // A later cell's opening quote would close a stray one, and swallow the rows between.
+            let separator = char::from(self.separator().byte());
+            let closes = |(_, after): (_, &str)| {
+                after.trim_start_matches(' ').chars().next().is_none_or(|c| c == separator)
+            };
+            if !more.replace("\"\"", "").split_once('"').is_none_or(closes) {
+                break;
+            }
+            if self.splitter.split(&text, line, row) {
+                return Ok(true);
+            }
+        }
+        Err(FileError::at_line(line, "a quote opens a cell and does not close; close or remove it"))
     }
 
     /// What separates the cells.
     pub fn separator(&self) -> Separator {
-        self.dialect.separator
+        self.splitter.dialect.separator
     }
 
     /// Whether the last line read from the stream had a line ending.
@@ -77,15 +130,28 @@ impl<'a> Table<'a> {
         self.lines.terminated()
     }
 
+    /// Fails unless the stream was [`terminated`](Self::terminated), as a program's output is.
+    pub fn check_terminated(&self) -> Result<(), FileError> {
+        let message = "the last line has no line ending, so it may be cut short; copy or make the \
+                       file again, or end the line if it is whole";
+        self.terminated()
+            .then_some(())
+            .ok_or_else(|| FileError::at_line(self.lines.number(), message))
+    }
+
     /// Removes and returns the title: the leading rows that do not have the shape of the rest.
     ///
     /// A header may be one cell short, as R writes it above row names.
     pub fn skip_title(&mut self) -> Vec<Row> {
-        let body = self.ahead.iter().skip(self.ahead.len() / 2).map(Row::len);
+        // A last line of prose says nothing of the table's shape.
+        let noted = self.separator() != Separator::Blanks
+            && self.ahead.back().is_some_and(|row| row.cells_written() == 1);
+        let rows = self.ahead.len() - usize::from(noted);
+        let body = self.ahead.range(rows / 2..rows).map(Row::len);
         let (Some(least), Some(most)) = (body.clone().min(), body.max()) else {
             return Vec::new();
         };
-        let is_title = |row: &&Row| match self.dialect.separator {
+        let is_title = |row: &&Row| match self.separator() {
             Separator::Blanks => least == most && row.len() != most && row.len() + 1 != most,
             _ => row.len() == 1 && least > 1,
         };
@@ -99,9 +165,7 @@ impl<'a> Table<'a> {
             *row = next;
             return Ok(true);
         }
-        while self.lines.read(&mut self.buffer)? {
-            let line = self.lines.number();
-            row.refill(text::utf8(&self.buffer, line)?, line, self.dialect);
+        while self.split_next(row)? {
             if !row.is_empty() {
                 return Ok(true);
             }
@@ -113,7 +177,8 @@ impl<'a> Table<'a> {
     pub fn rows(mut self) -> Result<Vec<Row>, FileError> {
         let (mut rows, mut row) = (Vec::new(), Row::default());
         while self.read(&mut row)? {
-            rows.push(std::mem::take(&mut row));
+            // A copy is allocated once and at its size, where a new row would grow.
+            rows.push(row.clone());
         }
         Ok(rows)
     }

@@ -64,3 +64,41 @@ fn other_encodings_and_cut_gzip_are_named() {
     let error = Table::new(&whole[..whole.len() / 2]).and_then(Table::rows).unwrap_err();
     assert!(error.message.contains("cut short"), "{error}");
 }
+
+#[test]
+fn notes_below_a_short_table_change_nothing() {
+    for text in [
+        "id,cm\na,1.5\nb,2\nMeasured in the spring\n",
+        "id;cm\na;1,5\nb;2\nend\n",
+        "Heights\nid\tcm\na\t1.5\nb\t2\nMeasured in the spring\n",
+    ] {
+        let expected = [("id", None), ("a", Some(1.5)), ("b", Some(2.0))];
+        let expected = expected.map(|(id, value)| (id.to_owned(), value));
+        assert_eq!(cells(text.as_bytes())[..3], expected, "{text:?}");
+    }
+}
+
+#[test]
+fn a_quoted_cell_may_span_lines_but_must_close() {
+    let text = "id,note,cm\na,\"two\nlines\",1.5\nb,,2\nc,5'11\",3\n";
+    let rows = Table::new(text.as_bytes()).unwrap().rows().unwrap();
+    assert_eq!(rows[1].cells().collect::<Vec<_>>(), ["a", "two lines", "1.5"]);
+    assert_eq!((rows[2].line(), rows[3].cell(1)), (4, "5'11\""));
+    for text in ["id,x\n\"a,1\nb,2\nc,3\n", "id,x\n\"a,1\nb,2\n\"c\",3\nd,4\ne,5\n"] {
+        let error = Table::new(text.as_bytes()).and_then(Table::rows).unwrap_err();
+        assert!(error.to_string().starts_with("line 2: a quote opens"), "{error}");
+    }
+}
+
+#[test]
+fn the_first_decimal_may_come_late() {
+    let whole = "a;1\n".repeat(100);
+    assert_eq!(
+        cells(format!("{whole}b;2,5\nc;1.5\n").as_bytes())[100..],
+        [("b".into(), Some(2.5)), ("c".into(), None)]
+    );
+    assert_eq!(
+        cells(format!("{whole}b;2.5\nc;1,5\n").as_bytes())[100..],
+        [("b".into(), Some(2.5)), ("c".into(), None)]
+    );
+}

@@ -10,6 +10,7 @@
 //! ```
 
 mod id;
+mod index;
 #[cfg(feature = "files")]
 mod list;
 mod set;

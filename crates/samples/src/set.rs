@@ -4,9 +4,10 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use base::words::{count, examples, quoted};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::SampleId;
+use crate::index::{self, Index};
 
 /// Why samples cannot be told apart or joined.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -77,32 +78,7 @@ impl Samples {
     /// IDs match on FID and IID where both sides have a FID, else on an IID that only one sample
     /// has. A FID and IID that together spell a sample's name, which has a blank, match that sample.
     pub fn locate(&self, ids: &[SampleId]) -> Result<Vec<Option<usize>>, Error> {
-        let exact: FxHashMap<&SampleId, usize> = self.iter().zip(0..).collect();
-        // Per IID, the first row that has it and whether that is the only one.
-        let mut by_iid = FxHashMap::<&str, (usize, bool)>::default();
-        for (row, id) in self.iter().enumerate() {
-            by_iid.entry(&id.iid).and_modify(|(_, only)| *only = false).or_insert((row, true));
-        }
-        let locate = |id: &SampleId| match (exact.get(id), &id.fid) {
-            (Some(&row), _) => Ok(Some(row)),
-            (None, Some(_)) => {
-                let without_family = |name: &str| exact.get(&SampleId::new(name)).copied();
-                Ok(without_family(&id.to_string()).or_else(|| without_family(&id.iid)))
-            }
-            (None, None) => match by_iid.get(id.iid.as_str()) {
-                Some((_, false)) => Err(Error::Ambiguous(id.clone())),
-                found => Ok(found.map(|&(row, _)| row)),
-            },
-        };
-        let rows: Vec<_> = ids.iter().map(locate).collect::<Result<_, _>>()?;
-        // "F1 a" and "F2 a" are two people, and cannot both be the family-less sample "a".
-        let mut claimed: Vec<Option<&SampleId>> = vec![None; self.len()];
-        for (id, row) in ids.iter().zip(&rows).filter(|(id, _)| id.fid.is_some()) {
-            if row.and_then(|row| claimed[row].replace(id)).is_some_and(|other| other != id) {
-                return Err(Error::Ambiguous(SampleId::new(&id.iid)));
-            }
-        }
-        Ok(rows)
+        Index::new(self).locate(ids.iter().map(index::name))
     }
 
     /// For each of these samples, its row in `other`, which must hold the same samples.

@@ -34,6 +34,7 @@ mod labels;
 mod layout;
 mod numbers;
 mod phenotype;
+mod scan;
 
 use std::path::{Path, PathBuf};
 

@@ -45,6 +45,8 @@ fn every_layout_gives_the_same_trait() {
         "\"animal\" \"y\"\n\"1\" \"c\" 3.5\n\"2\" \"a\" 1.5\n\"3\" \"b\" NA\n",
         "\"FID\" \"IID\" \"y\"\n\"1\" \"F\" \"c\" 3.5\n\"2\" \"F\" \"a\" 1.5\n\"3\" \"F\" \"b\" NA\n",
         "ID_1 ID_2 y\n0 0 P\nc c 3.5\na a 1.5\nb b NA\n",
+        "plot,site,line,y\n1,N,c,3.5\n2,N,a,1.5\n3,S,b,NA\n",
+        "id,y,note\nc,3.5,\"lame,\nbut well\"\na,1.5,\nb,,\n",
         "b,\nc,3.5\na,1.5\n",
     ] {
         let table = join(text).unwrap_or_else(|error| panic!("{text}: {error}"));
@@ -74,6 +76,8 @@ fn columns_are_picked_by_name_or_number() {
     assert_eq!(table.columns(&["bmi", "1"]).unwrap(), [1, 0]);
     assert_eq!(table.columns(&[""; 0]).unwrap(), [0, 1]);
     assert_eq!(table.summary(), "t.txt matches 1 of 6 samples; 1 row names no sample");
+    assert_eq!(join("\"kg\"\n\"a\"\t1\n\"b\"\t2\n").unwrap().names(), ["kg"]);
+    assert_eq!(join("plot,id,y\n1,a,2\n").unwrap().names(), ["y", "plot"]);
     fails(table.column("3"), &["\"Height\", \"BMI\"", "1 to 2"]);
 }
 
@@ -85,12 +89,20 @@ fn binary_traits_name_their_case() {
         ("2.0 1 -9 1", "2"),
         ("case control -9 Control", "case"),
         ("R S . S", "R"),
+        ("carrier non-carrier NA non-carrier", "carrier"),
         ("tall short NA short", "tall"),
     ] {
         let read = phenotype(cells, None).unwrap();
         assert_eq!(read.values, [Some(1.0), Some(0.0), None, Some(0.0)], "{cells}");
         assert_eq!(read.binary.unwrap().case, case);
     }
+    fails(phenotype("0 0 0 1 2", None), &["mostly 0", "--missing=0"]);
+    assert_eq!(
+        phenotype("0 0 0 1 2", Some("0")).unwrap().values[2..],
+        [None, Some(0.0), Some(1.0)]
+    );
+    let totalled = join("a 1\nb 2\nc 2\nTotal 5\n").unwrap().phenotype(0).unwrap();
+    assert_eq!(totalled.values, [0.0, 1.0, 1.0].map(Some));
     let counts = phenotype("2 1 0", Some("NA")).unwrap();
     assert_eq!((counts.binary, counts.values[2]), (None, Some(0.0)));
 }
@@ -114,7 +126,7 @@ fn bad_tables_name_the_place() {
     fails(join("id x y\na 1 2\nb 2\nc 1 3\n").unwrap().numbers(0), &["line 3", "write NA"]);
     fails(join("id,x\na,1\nb,2,5\nc,3\n").unwrap().numbers(0), &["line 3", "3 cells"]);
     fails(join("id y\n"), &["no rows"]);
-    fails(join("a\nb\n"), &["only IDs"]);
+    fails(join("a\nb\n"), &["no values"]);
 }
 
 #[test]
@@ -154,6 +166,7 @@ fn labels_are_text() {
         "b New York City\na 01\nd 01\n",
         "id label\nb New York City\na 01\nd 01\nc NA\n",
         "F\tb\tNew York City\nF\ta\t01\nF\td\t01\n",
+        "where,who\nNew York City,b\n01,a\n01,d\n",
         "who,where\nb,New York City\na,01\nd,01\n",
         "sample population group sex\nb \"New York City\" G NA\na 01 G 1\nd 01 G 2\n",
     ] {
@@ -165,4 +178,26 @@ fn labels_are_text() {
             "{text}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs the files in ARGKIN_REFERENCE"]
+fn other_programs_tables_are_read() {
+    let folder =
+        std::path::PathBuf::from(std::env::var_os("ARGKIN_REFERENCE").unwrap()).join("lmm");
+    let ids = samples::IdList::open(&folder.join("small.fam")).unwrap().ids;
+    let samples = Samples::new(ids).unwrap();
+    let open = |name| {
+        SampleTable::open(&folder.join(name)).unwrap().join(&samples, &Default::default()).unwrap()
+    };
+    let [traits, sex, pcs] =
+        ["small.pheno", "small.covar", "expected/small.plink2.eigenvec"].map(open);
+    assert_eq!((traits.matched(), pcs.matched()), (samples.len(), samples.len()));
+    assert_eq!(traits.phenotype(0).unwrap().values[0], Some(-1.00648068736027));
+    assert_eq!(traits.phenotype(2).unwrap().binary.unwrap().case, "1");
+    let tables = [(&sex, vec![0]), (&pcs, vec![0, 1])];
+    let covariates = Covariates::read(&traits, &tables, &["1".into()]).unwrap();
+    let design = covariates.design(&(0..samples.len()).collect::<Vec<_>>()).unwrap();
+    assert_eq!(design.names, ["intercept", "small.covar:1=2", "PC1", "PC2"]);
+    assert_eq!(design.column(2)[0], -0.0194447);
 }

@@ -3,78 +3,20 @@
 use std::fmt::Display;
 use std::ops::Range;
 
-use super::dialect::{Dialect, Separator};
 use crate::{FileError, words};
 
 /// The cells of one line, unquoted and trimmed.
 #[derive(Debug, Clone, Default)]
 pub struct Row {
-    text: String,
-    cells: Vec<Range<usize>>,
+    pub(super) text: String,
+    pub(super) cells: Vec<Range<usize>>,
     /// The number of cells up to the last that has any text.
-    len: usize,
-    line: u64,
-    decimal_comma: bool,
+    pub(super) len: usize,
+    pub(super) line: u64,
+    pub(super) decimal_comma: bool,
 }
 
 impl Row {
-    pub(super) fn split(text: &str, line: u64, dialect: Dialect) -> Self {
-        let mut row = Self::default();
-        row.refill(text, line, dialect);
-        row
-    }
-
-    pub(super) fn refill(&mut self, text: &str, line: u64, dialect: Dialect) {
-        (self.line, self.decimal_comma) = (line, dialect.decimal_comma);
-        self.text.clear();
-        self.cells.clear();
-        let separator = dialect.separator.byte();
-        let blanks = dialect.separator == Separator::Blanks;
-        if memchr::memchr(b'"', text.as_bytes()).is_some() {
-            self.split_quoted(text, separator);
-        } else {
-            self.text.push_str(text);
-            let other = if blanks { b'\t' } else { separator };
-            let mut start = 0;
-            for end in memchr::memchr2_iter(separator, other, text.as_bytes()).chain([text.len()]) {
-                self.cells.push(start..end);
-                start = end + 1;
-            }
-        }
-        for cell in &mut self.cells {
-            let unpadded = self.text[cell.clone()].trim_start();
-            cell.start = cell.end - unpadded.len();
-            cell.end = cell.start + unpadded.trim_end().len();
-        }
-        if blanks {
-            self.cells.retain(|cell| !cell.is_empty());
-        }
-        self.len = self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
-    }
-
-    fn split_quoted(&mut self, text: &str, separator: u8) {
-        let text = if separator == b' ' { &text.replace('\t', " ") } else { text };
-        let mut reader = csv_core::ReaderBuilder::new().delimiter(separator).build();
-        let (mut rest, mut unquoted) = (text.as_bytes(), vec![0; text.len() + 1]);
-        let mut filled = 0;
-        loop {
-            // A quote after padding still opens the cell.
-            if filled == 0 && separator != b' ' {
-                rest = &rest[rest.iter().take_while(|&&byte| byte == b' ').count()..];
-            }
-            let (result, read, written) = reader.read_field(rest, &mut unquoted[filled..]);
-            (rest, filled) = (&rest[read..], filled + written);
-            match result {
-                csv_core::ReadFieldResult::InputEmpty => continue,
-                csv_core::ReadFieldResult::Field { .. } => {}
-                _ => return,
-            }
-            let start = self.text.len();
-            self.text.push_str(&String::from_utf8_lossy(&unquoted[..std::mem::take(&mut filled)]));
-            self.cells.push(start..self.text.len());
-        }
-    }
-
     /// The number of cells, trailing empty ones included.
     pub fn cells_written(&self) -> usize {
         self.cells.len()

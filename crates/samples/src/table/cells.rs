@@ -80,8 +80,3 @@ impl Cells {
         number.filter(|number| number.is_finite())
     }
 }
-
-/// Whether this is one of the spellings that always mean a missing value.
-pub(super) fn is_missing(text: &str) -> bool {
-    ["", ".", "NA", "nan", "N/A", "#N/A", "<NA>"].iter().any(|code| text.eq_ignore_ascii_case(code))
-}

@@ -1,12 +1,11 @@
 //! Covariates from several tables, lined up with the records of a trait.
 
-use std::collections::BTreeMap;
-
 use base::FileError;
 use base::words::{count, examples, quoted};
 
 use super::Joined;
-use super::numbers::{Cell, has_marks_only};
+use super::layout::Column;
+use super::scan::{Cell, Levels, Scan};
 
 /// A covariate's value for each record.
 #[derive(Debug, Clone, PartialEq)]
@@ -48,15 +47,18 @@ impl Covariates {
             let source = sources(records, table)?;
             for &column in columns {
                 let is_marked = marked.contains(&(index, column));
-                let covariate = if is_marked || table.is_text(column)? {
-                    let (levels, codes) = table.factor(column, is_marked)?;
-                    Covariate::Factor { levels, codes: pick(&codes, &source) }
+                let column = table.aligned(column)?;
+                let scan = table.scan(column);
+                let covariate = if is_marked || table.is_text(&scan) {
+                    let Levels { names, records } = table.factor(column, is_marked)?;
+                    Covariate::Factor { levels: names, codes: pick(&records, &source) }
                 } else {
-                    let numbers = table.numbers(column)?;
+                    let or_else = "; if it is a factor, say so with --factor";
+                    let numbers = table.numbers_of(column, &scan, or_else)?;
                     read.notes.extend(numbers.notes);
                     Covariate::Numbers(pick(&numbers.values, &source))
                 };
-                let name = &table.get(column)?.name;
+                let name = &column.name;
                 let taken = read.columns.iter().any(|(other, _)| other == name);
                 let name = match file_name(table) {
                     Some(file) if taken || !table.layout.has_header => format!("{file}:{name}"),
@@ -131,54 +133,23 @@ fn find_factor(
 }
 
 impl Joined {
-    /// Whether a column is words. A stray word among numbers is an error, never a factor.
-    fn is_text(&self, column: usize) -> Result<bool, FileError> {
-        let column = self.get(column)?;
-        let (mut numbers, mut words, mut first_word) = (0, 0, None);
-        for (record, &row) in self.rows.iter().enumerate() {
-            match self.cell(row, column) {
-                Cell::Missing => {}
-                Cell::Text if !has_marks_only(&self.cells.text(row, column.place)) => {
-                    words += 1;
-                    first_word.get_or_insert(record);
-                }
-                Cell::Text => numbers += 1,
-                Cell::Number(_) => numbers += usize::from(self.word(row, column).is_some()),
-            }
-        }
-        match first_word {
-            Some(record) if numbers >= words => {
-                self.check_widths()?;
-                Err(self.not_a_number(record, column, "; if it is a factor, say so with --factor"))
-            }
-            _ => Ok(words > 0),
-        }
+    /// Whether a column is mostly words. A stray word among numbers is an error, never a factor.
+    fn is_text(&self, scan: &Scan) -> bool {
+        let words = scan.records.iter().filter(|&&cell| cell == Cell::Word).count();
+        2 * words > scan.records.iter().filter(|&&cell| self.is_level(cell)).count()
     }
 
-    /// A column's levels, sorted as text, and each record's level.
-    fn factor(
-        &self,
-        column: usize,
-        is_marked: bool,
-    ) -> Result<(Vec<String>, Vec<Option<usize>>), FileError> {
-        let column = self.get(column)?;
-        self.check_widths()?;
-        let words: Vec<_> = self.rows.iter().map(|&row| self.word(row, column)).collect();
-        let mut levels = BTreeMap::new();
-        for word in words.iter().flatten() {
-            levels.insert(&**word, 0);
-        }
+    fn factor(&self, column: &Column, is_marked: bool) -> Result<Levels, FileError> {
+        let levels = self.levels(column);
         // Dates, "12 kg" and second IDs would silently use up the degrees of freedom.
-        if !is_marked && levels.len() > (self.matched() / 2).max(10) {
+        if !is_marked && levels.names.len() > (self.matched() / 2).max(10) {
             return Err(self.error(format!(
                 "{} is text with {} ({}); write numbers, leave it out, or mark it with --factor",
                 self.describe(column),
-                count(levels.len(), "different value"),
-                examples(levels.keys())
+                count(levels.names.len(), "different value"),
+                examples(&levels.names)
             )));
         }
-        levels.values_mut().zip(0..).for_each(|(code, rank)| *code = rank);
-        let codes = words.iter().map(|word| word.as_deref().map(|word| levels[word])).collect();
-        Ok((levels.into_keys().map(str::to_owned).collect(), codes))
+        Ok(levels)
     }
 }

@@ -49,6 +49,9 @@ impl Covariates {
         if width + 1 >= rows {
             return Err(too_many(self, &present, width, rows));
         }
+        // The design and its orthonormal basis.
+        base::memory::require(16.0 * rows as f64 * width as f64)
+            .map_err(|lack| FileError::new(format!("the design {lack}; use fewer covariates")))?;
         let (names, values) = (vec!["intercept".to_owned()], vec![1.0; rows]);
         let mut design = Design { rows, names, values, dropped: Vec::new() };
         let mut basis = Vec::new();
@@ -79,11 +82,10 @@ impl Covariates {
 }
 
 fn levels_present(covariate: &Covariate, records: &[usize]) -> Option<Vec<usize>> {
-    let Covariate::Factor { codes, .. } = covariate else { return None };
-    let mut present: Vec<_> = records.iter().filter_map(|&record| codes[record]).collect();
-    present.sort_unstable();
-    present.dedup();
-    Some(present)
+    let Covariate::Factor { levels, codes } = covariate else { return None };
+    let mut present = vec![false; levels.len()];
+    records.iter().filter_map(|&record| codes[record]).for_each(|level| present[level] = true);
+    Some((0..levels.len()).filter(|&level| present[level]).collect())
 }
 
 fn too_many(

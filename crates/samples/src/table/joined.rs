@@ -1,6 +1,5 @@
 //! A table joined to the samples of a study: its records, and its columns by name or number.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +9,7 @@ use base::words::{count, examples, number, quoted};
 use super::SampleTable;
 use super::cells::Cells;
 use super::layout::{self, Column, Layout};
+use crate::index::{self, Index, Name};
 use crate::{SampleId, Samples};
 
 /// How a table is joined and its values are read.
@@ -34,6 +34,8 @@ pub struct Joined {
     /// Each record's row in `cells`.
     pub(super) rows: Vec<usize>,
     samples: Vec<usize>,
+    /// The first record whose cells cannot be told to their columns. A last label can still be read.
+    misaligned: Option<FileError>,
 }
 
 impl SampleTable {
@@ -43,47 +45,67 @@ impl SampleTable {
     pub fn join(self, samples: &Samples, options: &JoinOptions) -> Result<Joined, FileError> {
         let Self { path, cells } = self;
         let in_file = |error| FileError { path: path.clone(), ..error };
-        let (layout, ids): (_, Cow<[SampleId]>) = match &cells {
+        let index = Index::new(samples);
+        let (layout, names): (_, Vec<_>) = match &cells {
             Cells::Text { rows, titles, .. } => {
-                let (layout, ids) = layout::judge(rows, *titles, samples).map_err(in_file)?;
-                (layout, ids.into())
+                let (layout, ids) = layout::judge(rows, *titles, &index).map_err(in_file)?;
+                let names = rows[layout.first_row..].iter().map(|row| ids.name(row)).collect();
+                (layout, names)
             }
             Cells::Memory { ids, columns } => {
                 let names = columns.iter().map(|(name, _)| name.clone());
                 let columns: Vec<_> =
                     names.zip(0..).map(|(name, place)| Column { name, place }).collect();
-                (
-                    Layout { first_row: 0, has_header: true, width: columns.len(), columns },
-                    ids.into(),
-                )
+                let layout =
+                    Layout { first_row: 0, has_header: true, width: columns.len(), columns };
+                (layout, ids.iter().map(index::name).collect())
             }
         };
-        let found = samples.locate(&ids).map_err(|error| in_file(FileError::new(error)))?;
+        let found = index.locate(names.iter().copied()).map_err(|e| in_file(FileError::new(e)))?;
         let found = found.into_iter().zip(layout.first_row..);
         let mut records: Vec<_> = found.filter_map(|(sample, row)| Some((sample?, row))).collect();
         if records.is_empty() {
-            return Err(in_file(none_in_common(&ids, samples)));
+            return Err(in_file(none_in_common(&names, samples)));
         }
+        let misaligned = records.iter().find_map(|&(_, row)| misaligned(&cells, row, &layout));
+        let misaligned = misaligned.map(in_file);
         records.sort_unstable();
         let (missing, cohort) = (options.missing.clone(), samples.clone());
         let (samples, rows) = records.into_iter().unzip();
-        let joined = Joined { path, cells, layout, missing, cohort, rows, samples };
+        let joined = Joined { path, cells, layout, missing, cohort, rows, samples, misaligned };
         if !options.repeated {
             joined.check_single("keep one row for each sample")?;
         }
         if joined.layout.columns.is_empty() {
-            return Err(joined.error("there are only IDs; put a column of values after them"));
+            return Err(joined
+                .error("there are no values after the IDs; add a column of them, or a header"));
         }
         Ok(joined)
     }
 }
 
-fn none_in_common(ids: &[SampleId], samples: &Samples) -> FileError {
+fn misaligned(cells: &Cells, row: usize, layout: &Layout) -> Option<FileError> {
+    let (row, width) = (cells.row(row)?, layout.width);
+    let remedy = match row.len() {
+        len if len > width => "put quotes around a cell that holds the separator",
+        // Between blanks an empty cell leaves no trace, so it could be any of several.
+        len if len < width && cells.by_blanks() && layout.columns.len() > 1 => {
+            "write NA for a missing value"
+        }
+        _ => return None,
+    };
+    Some(row.error(format!(
+        "the row has {}, and the table {width}; {remedy}",
+        count(row.len(), "cell")
+    )))
+}
+
+fn none_in_common(ids: &[Name], samples: &Samples) -> FileError {
     FileError::new(match ids {
         [] => "there are no rows below the header; write an ID and values on each line".to_owned(),
         _ => format!(
             "no ID in common: the table has {}, and the samples are {}; use the same IDs in both",
-            examples(ids),
+            examples(ids.iter().map(|&(fid, iid)| SampleId::with_family(fid, iid))),
             examples(samples.iter())
         ),
     })
@@ -175,6 +197,11 @@ impl Joined {
         columns.get(column).ok_or_else(|| {
             self.error(format!("index {column} is past the {}", count(columns.len(), "column")))
         })
+    }
+
+    /// As [`get`](Self::get), if every record's cells stand under their columns.
+    pub(super) fn aligned(&self, column: usize) -> Result<&Column, FileError> {
+        self.misaligned.clone().map_or_else(|| self.get(column), Err)
     }
 
     /// Fails if a sample has two records.

@@ -1,9 +1,9 @@
 //! A column as text that groups the samples.
 
 use base::FileError;
+use base::table::is_missing;
 
 use super::Joined;
-use super::cells::is_missing;
 
 /// Headers of the column that is taken when none is asked for, the most telling first.
 const LABEL_HEADERS: &[&str] = &["label", "population", "pop", "group"];
@@ -25,11 +25,12 @@ impl Joined {
     pub fn labels(&self, column: Option<usize>) -> Result<Vec<Option<String>>, FileError> {
         self.check_single("keep one label for each sample")?;
         let named = || LABEL_HEADERS.iter().find_map(|name| self.find(name).ok().flatten());
-        let place = self.get(column.or_else(named).unwrap_or(0))?.place;
+        let chosen = column.or_else(named).unwrap_or(0);
+        let place = self.get(chosen)?.place;
         let is_last = place + 1 == self.layout.width || !self.layout.has_header && column.is_none();
         let to_the_end = self.cells.by_blanks() && is_last;
         if !to_the_end {
-            self.check_widths()?;
+            self.aligned(chosen)?;
         }
         let mut labels = vec![None; self.cohort.len()];
         for (&sample, &row) in self.samples().iter().zip(&self.rows) {

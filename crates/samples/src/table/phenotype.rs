@@ -6,7 +6,7 @@ use base::FileError;
 use base::words::{count, quoted};
 
 use super::layout::Column;
-use super::numbers::{Cell, PLINK_MISSING, has_marks_only};
+use super::scan::{Cell, Levels, PLINK_MISSING, Scan};
 use super::{Joined, Numbers};
 
 /// Words that tell which of two is the case, in lower case.
@@ -105,50 +105,59 @@ impl Joined {
     /// It is binary if it holds 0 and 1, or 1 and 2 (0 is then missing), or two words. The case is
     /// the higher number, or a word such as `case`, `yes` or `resistant`, or else the later word.
     pub fn phenotype(&self, column: usize) -> Result<Phenotype, FileError> {
-        let place = self.get(column)?;
-        let (Numbers { name, values, notes }, binary) = match self.two_words(place)? {
-            Some(read) => read,
-            None => self.two_numbers(place, self.numbers(column)?),
+        let column = self.aligned(column)?;
+        let scan = self.scan(column);
+        let is_words = scan.records.iter().all(|&cell| cell == Cell::Word || !self.is_level(cell));
+        let (Numbers { name, values, notes }, binary) = match is_words {
+            true => self.two_words(column)?,
+            false => self.two_numbers(column, &scan)?,
         };
         let phenotype = Phenotype { name, values, binary, notes, path: self.path.clone() };
         phenotype.check_varies(&phenotype.values.iter().flatten().copied().collect::<Vec<_>>())?;
         Ok(phenotype)
     }
 
-    fn two_numbers(&self, column: &Column, mut numbers: Numbers) -> (Numbers, Option<Binary>) {
-        let all = self.all_numbers(column);
-        let is_code = |value: &f64| [0.0, 1.0, 2.0].contains(value);
-        if !all.iter().chain(numbers.values.iter().flatten()).all(is_code) || !all.contains(&1.0) {
-            return (numbers, None);
-        }
-        let control = if all.contains(&2.0) { 1.0 } else { 0.0 };
-        if control == 1.0 && all.contains(&0.0) {
-            // Whoever names a code other than PLINK's does not follow PLINK: these are counts.
-            if self.missing.as_ref().is_some_and(|code| code.parse() != Ok(PLINK_MISSING)) {
-                return (numbers, None);
+    fn two_numbers(&self, column: &Column, scan: &Scan) -> Result<Coded, FileError> {
+        let mut numbers = self.numbers_of(column, scan, "")?;
+        let own: Vec<_> = numbers.values.iter().flatten().copied().collect();
+        // Other rows help to tell the coding, unless they hold something else, such as a total.
+        let (own, all) = (count_codes(&own), count_codes(&scan.all_numbers));
+        // Whoever names a code other than PLINK's does not follow PLINK.
+        let as_plink = self.missing.as_ref().is_none_or(|code| code.parse() == Ok(PLINK_MISSING));
+        let control = match own.map(|own| all.unwrap_or(own)) {
+            Some((_, 1.., 0)) => 0.0,
+            Some((0, 1.., _)) => 1.0,
+            Some((zeros, ones @ 1.., twos)) if as_plink && all.is_some() => {
+                if zeros > ones + twos {
+                    return Err(self.error(format!(
+                        "{} holds 1, 2 and mostly 0; give --missing=0 if 0 is missing and 2 a \
+                         case, or --missing=NA if they are quantities",
+                        self.describe(column)
+                    )));
+                }
+                let note = self.drop_code(column, &mut numbers.values, 0.0);
+                numbers.notes.push(note + "; give --missing=NA if 0, 1 and 2 are quantities");
+                1.0
             }
-            let note = self.drop_code(column, &mut numbers.values, 0.0);
-            numbers.notes.push(note + "; give --missing=NA if 0, 1 and 2 are quantities");
-        }
+            _ => return Ok((numbers, None)),
+        };
         numbers.values.iter_mut().flatten().for_each(|value| *value -= control);
-        (numbers, Some(Binary { case: (control + 1.0).to_string(), control: control.to_string() }))
+        let binary = Binary { case: (control + 1.0).to_string(), control: control.to_string() };
+        Ok((numbers, Some(binary)))
     }
 
-    /// The column as cases and controls, unless it has numbers.
-    fn two_words(&self, column: &Column) -> Result<Option<(Numbers, Option<Binary>)>, FileError> {
-        self.check_widths()?;
-        let (mut words, mut codes) = (Vec::<String>::new(), Vec::new());
-        for (record, &row) in self.rows.iter().enumerate() {
-            let Some(word) = self.word(row, column) else {
+    fn two_words(&self, column: &Column) -> Result<Coded, FileError> {
+        let Levels { names, records } = self.levels(column);
+        // In the order in which they occur, each as it is first spelled.
+        let (mut words, mut codes) = (Vec::<&String>::new(), Vec::new());
+        for (record, level) in records.into_iter().enumerate() {
+            let Some(word) = level.map(|level| &names[level]) else {
                 codes.push(None);
                 continue;
             };
-            if self.cell(row, column) != Cell::Text || has_marks_only(&word) {
-                return Ok(None);
-            }
-            let seen = words.iter().position(|seen| seen.eq_ignore_ascii_case(&word));
-            if let (None, [first, second]) = (seen, &words[..]) {
-                let [word, first, second] = [&*word, first, second].map(quoted);
+            let seen = words.iter().position(|seen| seen.eq_ignore_ascii_case(word));
+            if let (None, &[first, second]) = (seen, &words[..]) {
+                let [word, first, second] = [word, first, second].map(quoted);
                 let message = format!(
                     "{} holds {word} besides {first} and {second}; a trait is numbers or two \
                      words, with NA for a missing value",
@@ -157,20 +166,28 @@ impl Joined {
                 return Err(self.error_at(record, message));
             }
             codes.push(seen.or(Some(words.len())));
-            words.extend(seen.is_none().then(|| word.into_owned()));
+            words.extend(seen.is_none().then_some(word));
         }
-        let rank = |word: &String| {
-            let word = word.to_lowercase();
-            (i8::from(CASES.contains(&&*word)) - i8::from(CONTROLS.contains(&&*word)), word)
-        };
-        let (case, binary) = match &words[..] {
-            [a, b] if rank(a) > rank(b) => {
-                (0, Some(Binary { case: a.clone(), control: b.clone() }))
-            }
-            [a, b] => (1, Some(Binary { case: b.clone(), control: a.clone() })),
-            _ => (1, None),
-        };
+        let case = (0..words.len()).max_by_key(|&word| rank(words[word])).unwrap_or(0);
+        let binary = (words.len() == 2)
+            .then(|| Binary { case: words[case].clone(), control: words[1 - case].clone() });
         let values = codes.iter().map(|code| code.map(|code| f64::from(code == case))).collect();
-        Ok(Some((Numbers { name: column.name.clone(), values, notes: Vec::new() }, binary)))
+        Ok((Numbers { name: column.name.clone(), values, notes: Vec::new() }, binary))
     }
+}
+
+type Coded = (Numbers, Option<Binary>);
+
+/// How often 0, 1 and 2 occur, if nothing else does.
+fn count_codes(values: &[f64]) -> Option<(usize, usize, usize)> {
+    let counts = [0.0, 1.0, 2.0].map(|code| values.iter().filter(|&&value| value == code).count());
+    (counts.iter().sum::<usize>() == values.len()).then_some(counts.into())
+}
+
+/// Of two words, the case ranks higher.
+fn rank(word: &str) -> (i8, String) {
+    let word = word.to_lowercase();
+    let is_control = CONTROLS.contains(&&*word)
+        || ["non", "not ", "not_", "no ", "no_", "un"].iter().any(|not| word.starts_with(not));
+    (i8::from(CASES.contains(&&*word)) - i8::from(is_control), word)
 }
