@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import logging
 import sys
 import time
 from collections.abc import Callable
@@ -70,4 +71,5 @@ PEERS: dict[str, Callable[[str], float]] = {
 }
 
 if __name__ == "__main__":
+    logging.disable()
     print(PEERS[sys.argv[1]](sys.argv[2]))

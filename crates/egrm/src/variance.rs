@@ -4,21 +4,23 @@
 //! haplotypes carry it. The GRM is the mean over M mutations, so its variance is
 //! E[1/M]·(E[k²] - K²), entry by entry. This module sums k².
 
+mod meetings;
+
 use std::ops::Range;
 
 use arg_core::CladeGraph;
 use base::Progress;
 use grm_core::Interrupted;
-use rayon::prelude::*;
 
 use crate::dag::Dag;
 use crate::gram::kernel::Program;
-use crate::gram::lanes::{Counts, Lanes, WIDTH};
+use crate::gram::lanes::{Counts, Lanes};
 use crate::gram::simd::vectorised;
 use crate::gram::tile::Tile;
 use crate::gram::{self, Workspace};
 use crate::moment::Moment;
 use crate::rows::Rows;
+use meetings::Meetings;
 
 /// The mean of 1/M, where M is Poisson and not 0.
 pub fn expected_inverse(mean: f64) -> f64 {
@@ -56,6 +58,8 @@ pub fn add_squares(
     gram::for_each_band(&mut squares.gram, &workspace.scratch, progress, |band, scratch| {
         let (columns, counts) = (band.rows.clone(), &mut scratch.counts);
         let slots = scratch.slots.get(program.slots())?;
+        let handed = scratch.panel.get(meetings.slots)?;
+        handed[0] = Lanes::ZERO;
         let mut tile = Tile::zeroed(&mut scratch.tile, columns.end)?;
         let z = Deviations::new(rows, &columns);
         let row_of = |clade| {
@@ -69,12 +73,7 @@ pub fn add_squares(
                 |clade| z.squares(weights[clade], frequency(clade), &counts[clade]),
                 #[inline(always)]
                 |clade, sum| {
-                    let doubled = sum.scaled(2.0);
-                    for &row in
-                        meetings.at(clade).iter().take_while(|&&row| (row as usize) < columns.end)
-                    {
-                        tile.add(row as usize, &doubled);
-                    }
+                    meetings.add(clade, sum, columns.end, handed, &mut tile);
                     if let Some(row) = row_of(clade) {
                         tile.add(row, sum);
                     }
@@ -131,54 +130,5 @@ impl Deviations {
             let deviation = f64::from(counts[lane]) - self.ploidy.0[lane] * p;
             weight * deviation * deviation * self.inverse.0[lane]
         })
-    }
-}
-
-/// For each clade, the rows that have a haplotype in each of its two parts: in rising order, and
-/// once for each such pair. A pair in any clade meets in exactly one clade at or below it.
-struct Meetings {
-    starts: Vec<usize>,
-    rows: Vec<u32>,
-}
-
-impl Meetings {
-    fn new(program: &Program, rows: &Rows) -> Self {
-        let dag = program.dag();
-        let in_band = |counts: &mut Vec<_>, first: usize| {
-            let mut found = Vec::new();
-            vectorised!({
-                program.count(rows, first..rows.len().min(first + WIDTH), counts);
-                for (clade, &[a, b]) in (dag.leaves() as u32..).zip(&dag.children) {
-                    let (a, b) = (&counts[a as usize], &counts[b as usize]);
-                    let mut both = (0..WIDTH).fold(0_u32, |bits, lane| {
-                        bits | u32::from(a[lane].min(b[lane]) > 0) << lane
-                    });
-                    while both != 0 {
-                        let lane = both.trailing_zeros() as usize;
-                        let pairs = usize::from(a[lane]) * usize::from(b[lane]);
-                        found.extend(std::iter::repeat_n((clade, (first + lane) as u32), pairs));
-                        both &= both - 1;
-                    }
-                }
-            });
-            found
-        };
-        let found: Vec<_> =
-            (0..rows.len()).into_par_iter().step_by(WIDTH).map_init(Vec::new, in_band).collect();
-        let mut starts = vec![0; program.clades() + 2];
-        found.iter().flatten().for_each(|&(clade, _)| starts[clade as usize + 2] += 1);
-        (1..starts.len()).for_each(|clade| starts[clade] += starts[clade - 1]);
-        let mut rows = vec![0; starts[starts.len() - 1]];
-        for (clade, row) in found.into_iter().flatten() {
-            let next = &mut starts[clade as usize + 1];
-            rows[*next] = row;
-            *next += 1;
-        }
-        Self { starts, rows }
-    }
-
-    #[inline(always)]
-    fn at(&self, clade: usize) -> &[u32] {
-        &self.rows[self.starts[clade]..self.starts[clade + 1]]
     }
 }
