@@ -14,7 +14,7 @@ import tskit
 def main(truth_path: str, bim: str, out: str) -> None:
     """The mutation rate is lowered to the share of the sites that are seen."""
     truth = tskit.load(truth_path)
-    seen = np.isin(np.floor(truth.sites_position) + 1, np.loadtxt(bim, usecols=3))
+    seen = np.isin(np.arange(truth.num_sites), np.loadtxt(bim, usecols=1))
     array = truth.delete_sites(np.flatnonzero(~seen))
     data = tsinfer.SampleData.from_tree_sequence(array, use_sites_time=False)
     undated = tsdate.preprocess_ts(tsinfer.infer(data))
