@@ -184,3 +184,13 @@ mod tskit_agrees {
         );
     }
 }
+
+#[test]
+fn a_name_beyond_the_end_of_a_file_is_corruption() {
+    let mut bytes = bytes(&Arg::new(tables()).unwrap());
+    bytes[72..104].fill(0xff);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let error = trees::read(file.as_file()).unwrap_err();
+    assert!(error.message.contains("does not fit"), "{error}");
+}

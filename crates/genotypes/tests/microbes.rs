@@ -15,6 +15,7 @@ fn an_rtab_is_read_as_people_save_it() {
     assert_eq!(read("Gene\ta\tb\tc\ng1\t1\t0\t\ng2\t0\t\t1\n").unwrap(), block);
     for text in [
         "\u{feff}Genes;;;\r\nGENE;a;b;c\r\n\r\ng1;1;0;NA\r\ng2;0;;1,0",
+        "Gene,a,b,c\ng1,1,0,NaN\ng2,0,n/a,1\n",
         "\"a\" \"b\" \"c\"\n\"g1\" 1 0 NA\n\"g2\" 0 NA 1\n",
     ] {
         assert_eq!(read(text).unwrap(), block, "{text}");

@@ -107,7 +107,7 @@ fn add<T: PartialEq>(
 mod files {
     use std::path::Path;
 
-    use base::table::{Row, Table};
+    use base::table::{Row, Table, is_missing};
     use base::{FileError, InFile};
     use genotypes::VariantList;
 
@@ -153,7 +153,7 @@ mod files {
             for_each_row(table, columns, needed, |row, [name, allele, column]| {
                 let (allele, cell) = (row.cell(allele), row.cell(column));
                 let frequency = match allele.contains(',') {
-                    _ if ["na", "nan"].contains(&&*cell.to_ascii_lowercase()) => return Ok(()),
+                    _ if row.cells_written() > column && is_missing(cell) => return Ok(()),
                     // Alternate alleles are pooled.
                     true => match cell.split(',').map(str::parse::<f64>).sum::<Result<f64, _>>() {
                         Ok(sum) => sum.min(1.0),
@@ -171,7 +171,8 @@ mod files {
     fn is_heading(row: &Row, columns: usize) -> bool {
         let mistyped = row.len() == columns && row.cell(columns - 1).contains(char::is_numeric);
         let has_number = (0..row.len()).any(|column| row.parse(column).is_some());
-        !(mistyped || has_number || row.find(&["na", "nan"]).is_some())
+        let has_missing = row.cells().any(|cell| !cell.is_empty() && is_missing(cell));
+        !(mistyped || has_number || has_missing)
     }
 
     /// Shows `visit` each row with the columns that have these headers, or else the only ones.
@@ -184,7 +185,7 @@ mod files {
         table.skip_title();
         let (mut row, mut columns, mut rows) = (Row::default(), None, 0);
         while table.read(&mut row)? {
-            if rows == 0 && is_heading(&row, N) {
+            if rows == 0 && columns.is_none() && is_heading(&row, N) {
                 let found: Option<Vec<_>> = headers.iter().map(|names| row.find(names)).collect();
                 columns = found.and_then(|found| found.try_into().ok());
                 continue;

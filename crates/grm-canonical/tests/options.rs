@@ -120,6 +120,8 @@ fn weights_are_read_as_people_save_them() {
         ("a 1\nb -1\n", 2),
         ("a 1\na 2\n", 2),
         ("a 1x\nb 2\n", 1),
+        ("a n/a\nb 2\n", 1),
+        ("snp,weight\na,\nb,2\n", 2),
         ("a 1\nb x\n", 2),
         ("1 a 1\n1 b 1\n", 1),
     ] {

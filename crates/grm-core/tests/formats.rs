@@ -118,3 +118,12 @@ fn the_json_file_never_overrides_the_matrix() {
     fs::write(folder.path().join("k.grm.N.bin"), [5f32.to_le_bytes(); 3].concat()).unwrap();
     assert!(file.read().unwrap_err().message.contains("another matrix"));
 }
+
+#[test]
+fn a_missing_last_line_ending_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = write(&matrix(Samples::unnamed(3)), &folder.path().join("k.rel"));
+    fs::write(file.path(), fs::read_to_string(file.path()).unwrap().trim_end()).unwrap();
+    let error = file.read().unwrap_err();
+    assert!(error.line == Some(3) && error.message.contains("no line ending"), "{error}");
+}

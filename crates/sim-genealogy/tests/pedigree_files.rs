@@ -76,6 +76,7 @@ fn faults_are_named_with_their_line() {
         read("id,sire,dam\na,0,0\nb,a,0\nc,a,0\nd,a,0\nthe end\n"),
         "line 6: this row has one cell",
     );
+    assert_says(read("bull 0 0\ncalf BULL cow\n"), "line 2: the parent \"BULL\" has no row");
     assert_says(read("0 0 0\n1 0 0\n"), "line 1: 0 is both an ID");
     assert_says(read("Vater Mutter Tier\n1 2 3\n"), "line 1: these columns are not known");
 }

@@ -53,7 +53,7 @@ pub fn read(mut reader: impl Read + Seek) -> Result<BTreeMap<String, Column>, Fi
     let array = |descriptor: &[u8; BLOCK]| {
         let [name_start, name_len, start, len] = [1, 2, 3, 4].map(|index| word(descriptor, index));
         let mut name = Vec::new();
-        reader.seek(SeekFrom::Start(name_start))?;
+        reader.seek(SeekFrom::Start(name_start.min(size)))?;
         reader.by_ref().take(name_len.min(LONGEST_NAME)).read_to_end(&mut name)?;
         let name = String::from_utf8_lossy(&name).into_owned();
         let bytes = Column::width(descriptor[0]).and_then(|width| len.checked_mul(width as u64));

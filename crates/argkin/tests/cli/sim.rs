@@ -118,6 +118,8 @@ fn impossible_models_are_refused() {
         &["recombination rate"],
     );
     sandbox.refuses(2, &format!("{ARG} --mutation-rate -1 -o a.trees"), &["mutation rate"]);
+    sandbox.refuses(2, &format!("{ARG} --ne -5 -o a.trees"), &["size", "-5"]);
+    sandbox.refuses(1, &format!("{ARG} --demography gird -o a.trees"), &["european or grid"]);
     sandbox.refuses(2, &format!("{ARG} -o a.bed"), &["--mutation-rate"]);
     sandbox.write("loop.txt", "a b 0\nb a 0\n").refuses(
         1,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arg_core::formats::maps::Maps;
 use base::words::count;
-use base::{InFile, Progress};
+use base::{FileError, InFile, Progress};
 use sim_genealogy::demography::Grid;
 use sim_genealogy::{Coalescent, Demography, Recombination, SampleSet, Sampling, formats};
 
@@ -27,7 +27,7 @@ pub struct Options {
     #[arg(long, value_name = "L", value_parser = ranges::whole)]
     pub length: u64,
     /// The size of one constant population, named pop_0 [default: 10000]
-    #[arg(long, value_name = "X", conflicts_with = "demography")]
+    #[arg(long, value_name = "X", conflicts_with = "demography", allow_negative_numbers = true)]
     pub ne: Option<f64>,
     /// A Demes YAML file, or the preset european or grid
     #[arg(long, value_name = "FILE|NAME")]
@@ -60,13 +60,13 @@ pub struct GridOptions {
     #[arg(long, value_name = "N")]
     pub grid_side: Option<usize>,
     /// The individuals in each deme [default: 500]
-    #[arg(long, value_name = "X")]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
     pub deme_size: Option<f64>,
     /// The rate from each deme to each neighbour [default: 0.01]
     #[arg(long, value_name = "M", allow_hyphen_values = true)]
     pub migration_rate: Option<f64>,
     /// How many generations ago the demes split [default: 100]
-    #[arg(long, value_name = "T")]
+    #[arg(long, value_name = "T", allow_negative_numbers = true)]
     pub split_time: Option<f64>,
 }
 
@@ -99,6 +99,11 @@ impl Options {
                 return Err(Error::usage("the grid's options need --demography grid"));
             }
             _ if is("european") => Demography::european(),
+            Some(path) if !path.exists() => {
+                let message =
+                    "no such file; give a Demes YAML file, or the preset european or grid";
+                return Err(FileError::new(message).in_file(path).into());
+            }
             Some(path) => formats::demes::open(path)?,
             None => self.ne.map_or(Coalescent::default().demography, Demography::constant),
         })

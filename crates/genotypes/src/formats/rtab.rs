@@ -1,6 +1,6 @@
 //! Rtab: a row for each gene, with 1 under the samples that have it and 0 under the others.
 
-use base::table::{Row, Table};
+use base::table::{Row, Table, is_missing};
 use base::text::Stream;
 use base::words::{count, quoted};
 use base::{FileError, InFile};
@@ -68,7 +68,7 @@ fn push(row: &Row, block: &mut Block) -> Result<(), FileError> {
     let call = |column| match row.cell(column) {
         "0" => Ok(0),
         "1" => Ok(2),
-        "." | "" | "NA" => Ok(MISSING),
+        cell if is_missing(cell) => Ok(MISSING),
         _ if let Some(value @ (0.0 | 1.0)) = row.parse(column) => Ok(2 * value as u8),
         other => Err(row.error(format!(
             "column {} holds {}; write 1 for present, 0 for absent or . for missing",

@@ -34,9 +34,7 @@ pub fn read(file: File, samples: Samples) -> Result<Matrix, FileError> {
     if table.read(&mut row)? {
         return Err(row.error(format!("this entry is past the {n} samples of the .grm.id file")));
     }
-    if !table.terminated() {
-        return Err(row.error("the last line is cut short; copy or make the file again"));
-    }
+    table.check_terminated()?;
     Ok(checked(samples, values)?.with_pair_weights(weights))
 }
 

@@ -28,9 +28,10 @@ pub fn read_text(file: File, samples: Samples) -> Result<Matrix, FileError> {
             *value = row.number(j)?;
         }
     }
-    if table.read(&mut row)? || !table.terminated() {
-        return Err(FileError::new(format!("the last row {misfit}")));
+    if table.read(&mut row)? {
+        return Err(row.error(format!("this row {misfit}")));
     }
+    table.check_terminated()?;
     checked(samples, values)
 }
 

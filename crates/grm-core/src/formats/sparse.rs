@@ -24,9 +24,7 @@ pub fn read(file: File, samples: Samples) -> Result<Pairs, FileError> {
         };
         pairs.push(Pair { i: a.max(b), j: a.min(b), value: row.number(2)? });
     }
-    if !table.terminated() {
-        return Err(row.error("the last line is cut short; copy or make the file again"));
-    }
+    table.check_terminated()?;
     pairs.sort_by_key(|pair| (pair.i, pair.j));
     // Some programs list both sides of the diagonal.
     pairs.dedup();

@@ -39,8 +39,8 @@ pub fn read(file: File) -> Result<Matrix, FileError> {
         if row.cell(0) != samples[i].iid {
             let (found, expected) = (quoted(row.cell(0)), quoted(&samples[i]));
             return Err(row.error(format!(
-                "this row is {found} but column {} is {expected}; give rows and columns the same \
-                 IDs in the same order",
+                "this row is {found} but column {} is {expected}; a matrix has the same IDs, \
+                 in the same order, in its first row and column",
                 i + 1
             )));
         }

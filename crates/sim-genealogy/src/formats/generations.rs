@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use base::table::{Row, Table};
-use base::{FileError, InFile};
+use base::{FileError, InFile, words};
 
 use crate::pedigree::Generation;
 
@@ -45,7 +45,8 @@ fn by_header(header: &Row) -> Option<[usize; 4]> {
 
 fn generation(row: &Row, columns: [usize; 4], width: usize) -> Result<Generation, FileError> {
     if row.len() != width {
-        return Err(row.error(format!("found {} columns, not {width}; write {COLUMNS}", row.len())));
+        let found = words::count(row.len(), "column");
+        return Err(row.error(format!("found {found}, not {width}; write {COLUMNS}")));
     }
     let count = |column: usize| match row.number(column)? {
         found if found >= 0.0 && found.fract() == 0.0 => Ok(found as usize),

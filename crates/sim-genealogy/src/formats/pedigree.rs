@@ -64,6 +64,7 @@ pub fn read(mut table: Table, selfing: Selfing) -> Result<Loaded, FileError> {
         }
     }
     let mut members = roll.link(&listed, &layout)?;
+    roll.check_spelling(&listed, &members)?;
     members.resize(roll.names.len(), Member::default());
     let (added_parents, repeats) = (members.len() - listed.len(), body.len() - listed.len());
     let ids = roll.names.iter().map(|&(family, name)| SampleId::with_family(family, name));
@@ -118,6 +119,21 @@ impl<'a> Roll<'a> {
             Ok(Member { parents, sex: layout.sex(row) })
         };
         listed.iter().map(member).collect()
+    }
+
+    /// A parent who is a member but for letter case would be added as a stranger.
+    fn check_spelling(&self, listed: &[&Row], members: &[Member]) -> Result<(), FileError> {
+        let folded = |&(family, name): &Name<'a>| (family, name.to_lowercase());
+        let (own, added) = self.names.split_at(listed.len());
+        let added: FxHashMap<_, _> = added.iter().map(folded).zip(listed.len() as u32..).collect();
+        let twin = own.iter().find_map(|name| Some((name.1, *added.get(&folded(name))?)));
+        let Some((member, parent)) = twin else { return Ok(()) };
+        let child = members.iter().position(|child| child.parents.contains(&Some(parent)));
+        Err(listed[child.unwrap_or(0)].error(format!(
+            "the parent {} has no row, but {} has; spell them alike, or give the parent a row",
+            quoted(self.names[parent as usize].1),
+            quoted(member)
+        )))
     }
 }
 
