@@ -4,6 +4,7 @@ mod egrm;
 mod grm;
 mod job;
 mod peers;
+mod prune;
 mod sim;
 
 use std::collections::HashMap;
@@ -23,6 +24,7 @@ const GROUPS: &[(&str, Prepare, &[Job])] = &[
     ("formats", peers::common, egrm::FORMATS),
     ("grm", peers::common, grm::GRM),
     ("sim", peers::common, sim::SIM),
+    ("prune", prune::prepare, prune::JOBS),
 ];
 
 /// A time is the least of this many runs, or of as many as start within the seconds.

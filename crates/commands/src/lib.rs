@@ -28,6 +28,7 @@ pub mod grm;
 pub mod info;
 mod input;
 pub mod merge;
+pub mod prune;
 mod ranges;
 pub mod sim;
 mod source;

@@ -4,6 +4,7 @@ mod bad_input;
 mod egrm;
 mod grm;
 mod merge;
+mod prune;
 mod reference;
 mod sandbox;
 mod sim;
