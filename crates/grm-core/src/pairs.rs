@@ -1,9 +1,13 @@
 //! The entries of a matrix that matter, as a list.
 
-use base::memory::OutOfMemory;
+use base::Progress;
+use base::memory::{self, OutOfMemory};
 use samples::Samples;
 
-use crate::{Kind, Matrix, Triangle};
+use crate::{Interrupted, Kind, Matrix, Relatedness, Triangle};
+
+/// The columns of a matrix-free relatedness that are formed at a time.
+const COLUMNS: usize = 32;
 
 /// One entry of a symmetric matrix.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,7 +27,7 @@ pub struct Pairs {
     pub samples: Samples,
     /// What the values are.
     pub kind: Kind,
-    /// The entries, by `i` and then by `j`.
+    /// The entries. Those of a matrix are by `i` and then by `j`.
     pub pairs: Vec<Pair>,
 }
 
@@ -57,6 +61,55 @@ impl Matrix {
 }
 
 impl Pairs {
+    /// The entries below the diagonal that are at least `cutoff`, with no N×N array.
+    pub fn of(
+        relatedness: &dyn Relatedness,
+        cutoff: f64,
+        progress: Progress,
+    ) -> Result<Self, Interrupted> {
+        if let Some(matrix) = relatedness.stored() {
+            return Ok(matrix.pairs(cutoff));
+        }
+        let (samples, mut pairs) = (relatedness.samples().clone(), Vec::new());
+        let n = samples.len();
+        for first in (0..n).step_by(COLUMNS) {
+            progress.report("listing pairs", first as f64 / n as f64)?;
+            memory::require(size_of_val(&pairs[..]) as f64)?;
+            let (rows, mut units) = (first..n.min(first + COLUMNS), vec![0.0; n * COLUMNS]);
+            rows.clone().for_each(|i| units[i * COLUMNS + i - first] = 1.0);
+            let product = relatedness.multiply(&units, COLUMNS);
+            for i in rows {
+                let column = product[i - first..].iter().step_by(COLUMNS).zip(0..i as u32);
+                let entries = column.map(|(&value, j)| Pair { i: i as u32, j, value });
+                pairs.extend(entries.filter(|pair| pair.value >= cutoff));
+            }
+        }
+        Ok(Self { samples, kind: relatedness.kind(), pairs })
+    }
+
+    /// The same entries among other `samples`, in which each present sample has the row that `rows`
+    /// gives. Entries of a sample with no row are dropped, and the rest keep their order.
+    ///
+    /// # Panics
+    /// If `rows` is shorter than the present samples.
+    pub fn moved(mut self, samples: Samples, rows: &[Option<usize>]) -> Self {
+        self.pairs.retain_mut(|pair| {
+            let both = rows[pair.i as usize].zip(rows[pair.j as usize]);
+            both.map(|(a, b)| (pair.i, pair.j) = (a.max(b) as u32, a.min(b) as u32)).is_some()
+        });
+        Self { samples, ..self }
+    }
+
+    /// The entries among the distinct `rows`, which become the samples in that order.
+    ///
+    /// # Panics
+    /// If a row is past the samples.
+    pub fn select(self, rows: &[usize]) -> Self {
+        let (samples, mut places) = (self.samples.select(rows), vec![None; self.samples.len()]);
+        rows.iter().enumerate().for_each(|(place, &row)| places[row] = Some(place));
+        self.moved(samples, &places)
+    }
+
     /// The matrix with these entries, and 0 elsewhere.
     ///
     /// # Panics

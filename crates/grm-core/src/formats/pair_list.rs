@@ -10,7 +10,7 @@ use samples::{SampleId, Samples};
 use super::bands::{Sink, push_line};
 use super::sidecar::Sidecar;
 use super::{Format, Settings, WriteError, ids, sparse, tsv};
-use crate::{Pair, Pairs};
+use crate::{Kind, Pair, Pairs};
 
 /// A layout of a list of pairs on disk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -109,6 +109,27 @@ impl PairsFile {
             Some(sidecar) => sidecar.apply_to_pairs(pairs).in_file(self.sidecar_path()),
             None => Ok((pairs, Settings::new())),
         }
+    }
+
+    /// What the JSON file beside a list adds to it, if there is one: the kind of the values; all
+    /// the samples, including those in no pair; and the same samples as the list spells them.
+    pub fn roster(&self) -> Result<Option<(Kind, Samples, Samples)>, FileError> {
+        #[derive(serde::Deserialize)]
+        struct Roster {
+            kind: Kind,
+            ids: Vec<String>,
+            #[serde(default)]
+            fids: Vec<Option<String>>,
+        }
+        let path = self.sidecar_path();
+        let Some(sidecar) = Sidecar::read(&path)? else { return Ok(None) };
+        let Roster { kind, ids, fids } =
+            serde_json::from_slice(&sidecar.json()).map_err(FileError::new).in_file(&path)?;
+        let fids = fids.into_iter().chain(std::iter::repeat(None));
+        let distinct = |ids: Vec<_>| Samples::new(ids).map_err(FileError::new).in_file(&path);
+        let samples = distinct(fids.zip(ids).map(|(fid, iid)| SampleId { fid, iid }).collect())?;
+        let labels = if self.format == PairsFormat::List { tsv::labels } else { ids::labels };
+        Ok(Some((kind, samples.clone(), distinct(labels(&samples))?)))
     }
 
     /// Writes `pairs` and the files that go with them into `outputs`. Only a `.grm.sp` gets the

@@ -1,0 +1,133 @@
+//! The lists and tables that `prune` writes.
+
+use std::fmt::{self, Display};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use base::output::{Outputs, without_suffix};
+use base::{FileError, InFile};
+use natora::diversity::CLASSES;
+use natora::formats::{write_gml, write_graphml};
+use natora::{Families, Loss};
+use samples::SampleId;
+
+use super::{Options, Pruning, Solution};
+
+/// The columns that name a sample in a list or table.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Spelling {
+    /// Only the IID, as the input had.
+    Iid,
+    /// The FID, or 0 if there is none, a tab and the IID.
+    FidAndIid,
+}
+
+impl Spelling {
+    /// A sample's columns.
+    pub fn of(self, id: &SampleId) -> impl Display {
+        fmt::from_fn(move |f| {
+            if self == Self::FidAndIid {
+                write_cell(id.fid_or_zero(), f)?;
+                f.write_str("\t")?;
+            }
+            write_cell(&id.iid, f)
+        })
+    }
+
+    fn header(self) -> &'static str {
+        match self {
+            Self::Iid => "IID",
+            Self::FidAndIid => "FID\tIID",
+        }
+    }
+}
+
+/// PLINK knows no quoting, so a cell is quoted only where other readers would lose its end.
+fn write_cell(text: &str, f: &mut fmt::Formatter) -> fmt::Result {
+    match text.starts_with('"') || text.contains(['\t', '\n', '\r']) {
+        true => write!(f, "\"{}\"", text.replace('"', "\"\"")),
+        false => f.write_str(text),
+    }
+}
+
+/// Every file that the options ask for.
+pub fn paths(options: &Options) -> Vec<PathBuf> {
+    let asked = [
+        (true, &[".keep", ".remove", ".families.tsv", ".json"][..]),
+        (options.sets, &[".sets.tsv"]),
+        (options.scan, &[".scan.tsv"]),
+        (options.checks, &[".maf.tsv", ".pca.tsv"]),
+    ];
+    let endings = asked.into_iter().filter(|&(asked, _)| asked).flat_map(|(_, endings)| endings);
+    endings.map(|ending| options.path(ending)).chain(options.export.iter().cloned()).collect()
+}
+
+pub fn create(
+    path: &Path,
+    outputs: &mut Outputs,
+    fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<(), FileError> {
+    let mut out = BufWriter::with_capacity(1 << 16, outputs.create(path)?);
+    fill(&mut out).and_then(|()| out.flush()).in_file(path)
+}
+
+pub fn write(
+    options: &Options,
+    pruning: &Pruning,
+    families: &Families,
+    outputs: &mut Outputs,
+) -> Result<(), FileError> {
+    let Solution { network, selection } = &pruning.chosen;
+    let (rows, header) = (0..network.samples().len(), pruning.spelling.header());
+    let id = |row: usize| pruning.spelling.of(&network.samples()[row]);
+    let kept = |row: usize| u8::from(selection.kept[row]);
+    for (ending, wanted) in [(".keep", 1), (".remove", 0)] {
+        let mut listed = rows.clone().filter(|&row| kept(row) == wanted);
+        create(&options.path(ending), outputs, |out| listed.try_for_each(|row| writeln!(out, "{}", id(row))))?;
+    }
+    create(&options.path(".families.tsv"), outputs, |out| {
+        writeln!(out, "{header}\tfamily\tfamily_size\trelatives\tkept\trepresentative")?;
+        rows.clone().try_for_each(|row| {
+            let (name, size) = (families.name(row), families.families[families.of[row]].size);
+            let (relatives, central) = (network.relatives(row).len(), u8::from(families.represents(row)));
+            writeln!(out, "{}\t{name}\t{size}\t{relatives}\t{}\t{central}", id(row), kept(row))
+        })
+    })?;
+    if let Some(sets) = &pruning.sets {
+        let mut members = (0..sets.count).flat_map(|set| sets.members(set).map(move |row| (row, set + 1)));
+        create(&options.path(".sets.tsv"), outputs, |out| {
+            writeln!(out, "{header}\tset")?;
+            members.try_for_each(|(row, set)| writeln!(out, "{}\t{set}", id(row)))
+        })?;
+    }
+    if let Some(losses) = &pruning.scan {
+        create(&options.path(".scan.tsv"), outputs, |out| {
+            writeln!(out, "cutoff\tpairs\tkept\tremoved\tupper_bound\toptimal")?;
+            losses.iter().try_for_each(|&Loss { cutoff, pairs, kept, removed, upper_bound, optimal }| {
+                writeln!(out, "{cutoff}\t{pairs}\t{kept}\t{removed}\t{upper_bound}\t{}", u8::from(optimal))
+            })
+        })?;
+    }
+    if let Some(checks) = &pruning.checks {
+        let mut classes = CLASSES.into_iter().zip(checks.spectra.classes());
+        create(&options.path(".maf.tsv"), outputs, |out| {
+            writeln!(out, "class\tlargest_maf\tbefore\tafter")?;
+            classes.try_for_each(|((name, most), [before, after])| {
+                writeln!(out, "{name}\t{most}\t{before}\t{after}")
+            })
+        })?;
+        create(&options.path(".pca.tsv"), outputs, |out| {
+            writeln!(out, "{header}\tPC1\tPC2\tkept")?;
+            rows.clone().zip(&checks.points).try_for_each(|(row, &[x, y])| {
+                writeln!(out, "{}\t{}\t{}\t{}", id(row), x as f32, y as f32, kept(row))
+            })
+        })?;
+    }
+    options.export.iter().try_for_each(|path| {
+        create(path, outputs, |out| match without_suffix(path, ".gml") {
+            Some(_) => write_gml(network, selection, out),
+            None => write_graphml(network, selection, out),
+        })
+    })
+}

@@ -1,0 +1,150 @@
+//! Local search by annealing. A move keeps one vertex and drops its neighbours.
+//!
+//! It uses only arithmetic that IEEE 754 fixes to the bit, so it runs alike on every machine.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+
+use crate::budget::Budget;
+use crate::graph::Graph;
+
+fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+
+/// The sweeps between two merges of the current set into the best.
+const MERGE_EVERY: u64 = 4;
+
+/// An independent set that is at least as heavy as `start`.
+pub fn improve(graph: &Graph, weights: &[u64], start: &[bool], seed: u64, mut budget: Budget) -> Vec<bool> {
+    let (mut best, total) = (start.to_vec(), budget.left());
+    if total < graph.size() {
+        return best;
+    }
+    let seed = seed + tune("SEED", 0.0) as u64;
+    let mut walk = Walk::new(graph, weights, start, seed);
+    let (hot, cold) = (tune("HOT", 5.0), tune("COLD", 11.0));
+    walk.toll = tune("TOLL", 1.0);
+    // Without the time to cool slowly, heat would only undo the start.
+    let hot = if total / graph.size() < 100 { 2.0 * cold } else { hot };
+    let (heaviest, finest) = scales(weights);
+    let mut sweeps = 0;
+    while !budget.is_spent() {
+        let done = 1.0 - budget.left() as f64 / total as f64;
+        // Small differences of weight are settled last, once the large ones are.
+        let scale = between(heaviest, finest, (2.0 * done - 1.0).max(0.0));
+        budget.spend(walk.sweep(hot + (cold - hot).max(0.0) * done, scale));
+        sweeps += 1;
+        if sweeps % MERGE_EVERY == 0 || budget.is_spent() {
+            budget.spend(merge(graph, weights, &mut best, &walk.kept));
+        }
+    }
+    if tune("SHOW", 0.0) > 0.0 {
+        eprintln!("n {} sweeps {sweeps} best {}", graph.len(), best.iter().filter(|b| **b).count());
+    }
+    best
+}
+
+/// The largest weight, and the smallest that is a weight or the difference of two.
+fn scales(weights: &[u64]) -> (f64, f64) {
+    let mut distinct = [weights, &[0]].concat();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let finest = distinct.array_windows().map(|[a, b]| b - a).min();
+    (distinct[distinct.len() - 1] as f64, finest.unwrap_or(1) as f64)
+}
+
+/// A float's bits are nearly its logarithm, so this interpolates nearly geometrically.
+fn between(high: f64, low: f64, share: f64) -> f64 {
+    f64::from_bits(high.to_bits() - (share * (high.to_bits() - low.to_bits()) as f64) as u64)
+}
+
+struct Walk<'a> {
+    graph: &'a Graph,
+    weights: &'a [u64],
+    kept: Vec<bool>,
+    /// For each vertex, the weight of its kept neighbours less its own.
+    losses: Vec<i64>,
+    random: Xoshiro256PlusPlus,
+    toll: f64,
+}
+
+impl<'a> Walk<'a> {
+    fn new(graph: &'a Graph, weights: &'a [u64], start: &[bool], seed: u64) -> Self {
+        let (kept, random) = (vec![false; graph.len()], Xoshiro256PlusPlus::seed_from_u64(seed));
+        let losses = weights.iter().map(|&weight| -(weight as i64)).collect();
+        let mut walk = Self { graph, weights, kept, losses, random, toll: 0.0 };
+        (0..graph.len()).filter(|&v| start[v]).for_each(|v| _ = walk.keep(v));
+        walk
+    }
+
+    /// Offers a move to each vertex, and returns the steps taken. A move that loses the vertex's
+    /// own weight, or `scale` if that is less, is taken once in 2^`coldness` times.
+    fn sweep(&mut self, coldness: f64, scale: f64) -> usize {
+        let mut steps = 3 * self.graph.len();
+        for v in 0..self.graph.len() {
+            let loss = self.losses[v];
+            // Dearer moves are too rare to be worth a draw.
+            if loss > 2 * self.weights[v] as i64 || self.kept[v] {
+                continue;
+            }
+            let unit = scale.min(self.weights[v] as f64);
+            steps += 8;
+            if loss < 0 || loss as f64 * coldness <= unit * (self.surprise() - self.toll) {
+                steps += self.keep(v);
+            }
+        }
+        steps
+    }
+
+    /// Nearly -log₂ of a uniform number.
+    fn surprise(&mut self) -> f64 {
+        let uniform = ((self.random.next_u64() >> 11) + 1) as f64;
+        (1023 + 53) as f64 - uniform.to_bits() as i64 as f64 / (1u64 << 52) as f64
+    }
+
+    fn keep(&mut self, v: usize) -> usize {
+        let (graph, weight) = (self.graph, self.weights[v] as i64);
+        let mut steps = graph.degree(v) + 16;
+        self.kept[v] = true;
+        for u in graph.neighbours(v) {
+            self.losses[u] += weight;
+            if self.kept[u] {
+                self.kept[u] = false;
+                let dropped = self.weights[u] as i64;
+                graph.neighbours(u).for_each(|x| self.losses[x] -= dropped);
+                steps += graph.degree(u) + 16;
+            }
+        }
+        steps
+    }
+}
+
+/// Takes from `other` each connected part of the two sets' difference in which it is no lighter.
+/// So a gain in one corner of a family is kept, whatever was lost elsewhere. Returns the steps taken.
+pub fn merge(graph: &Graph, weights: &[u64], best: &mut [bool], other: &[bool]) -> usize {
+    let mut differs: Vec<_> = best.iter().zip(other).map(|(a, b)| a != b).collect();
+    let (mut part, mut steps) = (Vec::new(), graph.len());
+    for first in 0..graph.len() {
+        if !std::mem::take(&mut differs[first]) {
+            continue;
+        }
+        part.clear();
+        part.push(first);
+        let (mut gain, mut next) = (0, 0);
+        while let Some(&v) = part.get(next) {
+            gain += if other[v] { weights[v] as i64 } else { -(weights[v] as i64) };
+            for u in graph.neighbours(v) {
+                if differs[u] {
+                    differs[u] = false;
+                    part.push(u);
+                }
+            }
+            (next, steps) = (next + 1, steps + graph.degree(v) + 16);
+        }
+        if gain >= 0 {
+            part.iter().for_each(|&v| best[v] = other[v]);
+        }
+    }
+    steps
+}

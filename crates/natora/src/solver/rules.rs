@@ -1,0 +1,154 @@
+//! The exact reductions, in their weighted forms (Lamm et al. 2019; Xiao et al. 2021). Each keeps
+//! at least one heaviest independent set.
+
+use super::reducer::{Reducer, Step, Vertex};
+
+/// Folding copies two lists of neighbours, so it is not worth doing to long ones.
+const LONGEST_FOLD: u32 = 128;
+/// The most vertices that the test for confinement assumes to be kept.
+const LARGEST_CONFINING_SET: usize = 12;
+
+impl Reducer<'_> {
+    pub fn apply_quick_rules(&mut self, v: usize, neighbours: &mut Vec<usize>) {
+        self.tidy(v);
+        neighbours.clear();
+        neighbours.extend(self.listed(v));
+        self.budget.spend(neighbours.len());
+        if self.is_clique(neighbours) {
+            self.take_simplicial(v, neighbours);
+        } else if let [a, b] = neighbours[..] {
+            self.fold(v, a, b);
+        }
+    }
+
+    /// Whether the neighbours of one vertex are all adjacent.
+    fn is_clique(&mut self, members: &[usize]) -> bool {
+        let degree = |&u: &usize| self.vertices[u].degree as usize;
+        if members.iter().any(|u| degree(u) < members.len()) {
+            return false;
+        }
+        // The longest list need not be read: the others show all its edges.
+        let (hub, mark) = (members.iter().copied().max_by_key(degree), self.new_mark());
+        members.iter().for_each(|&u| self.vertices[u].mark = mark);
+        members.iter().filter(|&&u| Some(u) != hub).all(|&u| {
+            self.budget.spend(self.vertices[u].listed as usize);
+            self.listed(u).filter(|&x| self.vertices[x].mark == mark).count() + 1 == members.len()
+        })
+    }
+
+    /// At most one of a clique is kept, so `v` is unless a heavier neighbour is. Those stay, and
+    /// count only for what they would add.
+    fn take_simplicial(&mut self, v: usize, neighbours: &[usize]) {
+        let (weight, mut rivals) = (self.vertices[v].weight, Vec::new());
+        self.remove(v);
+        for &u in neighbours {
+            if self.vertices[u].weight > weight {
+                self.vertices[u].weight -= weight;
+                rivals.push(u as u32);
+            } else {
+                self.remove(u);
+            }
+        }
+        self.record(Step::KeepUnless(v, rivals), weight);
+    }
+
+    /// With two unrelated neighbours, neither heavier than it, either `v` is kept or both are.
+    fn fold(&mut self, v: usize, a: usize, b: usize) {
+        let [own, first, second] = [v, a, b].map(|u| self.vertices[u]);
+        if own.weight >= first.weight + second.weight {
+            [v, a, b].into_iter().for_each(|u| self.remove(u));
+            return self.record(Step::KeepUnless(v, Vec::new()), own.weight);
+        }
+        if own.weight < first.weight.max(second.weight)
+            || first.degree + second.degree > LONGEST_FOLD
+        {
+            return;
+        }
+        self.remove(a);
+        self.remove(b);
+        let (start, mark) = (self.arena.len(), self.new_mark());
+        self.vertices[v].mark = mark;
+        for (old, Vertex { start, listed, .. }) in [(a, first), (b, second)] {
+            for at in start..start + listed as usize {
+                let u = self.arena[at] as usize;
+                if self.is_left(u) && std::mem::replace(&mut self.vertices[u].mark, mark) != mark {
+                    self.arena.push(u as u32);
+                    self.relink(u, old, v);
+                }
+            }
+        }
+        let degree = (self.arena.len() - start) as u32;
+        let weight = first.weight + second.weight - own.weight;
+        self.vertices[v] = Vertex { weight, start, listed: degree, degree, ..self.vertices[v] };
+        self.record(Step::Fold(v, [a, b]), own.weight);
+    }
+
+    /// Gives `u` the neighbour `new`, in the place that `old` has left in its list.
+    fn relink(&mut self, u: usize, old: usize, new: usize) {
+        let Vertex { start, listed, .. } = self.vertices[u];
+        let list = &mut self.arena[start..start + listed as usize];
+        list.iter_mut().filter(|x| **x as usize == old).for_each(|x| *x = new as u32);
+        self.vertices[u].degree += 1;
+        self.budget.spend(listed as usize);
+    }
+
+    /// Whether some heaviest set lacks `v`, which includes that a neighbour dominates it.
+    ///
+    /// Suppose that all have it, and with it a set S. A neighbour of S that outweighs the members
+    /// it touches could replace them, unless one of its other neighbours is kept. If those are too
+    /// light to matter, the supposition fails; if there is only one, it joins S.
+    pub fn is_unconfined(&mut self, v: usize, frontier: &mut Vec<usize>) -> bool {
+        let (mark, mut member) = (self.new_mark(), v);
+        frontier.clear();
+        for _ in 0..LARGEST_CONFINING_SET {
+            self.tidy(member);
+            self.vertices[member].mark = mark;
+            let Vertex { weight, start, listed, .. } = self.vertices[member];
+            for u in self.arena[start..start + listed as usize].iter().map(|&u| u as usize) {
+                if std::mem::replace(&mut self.vertices[u].mark, mark) != mark {
+                    self.pressure[u] = 0;
+                    frontier.push(u);
+                }
+                self.pressure[u] += weight;
+            }
+            let mut forced = None;
+            for &u in frontier.iter() {
+                let Some(slack) = self.vertices[u].weight.checked_sub(self.pressure[u]) else {
+                    continue;
+                };
+                match self.outsiders(u, mark, slack) {
+                    Outsiders::Negligible => return true,
+                    Outsiders::One(x) => forced = forced.or(Some(x)),
+                    Outsiders::Several => {}
+                }
+            }
+            let Some(next) = forced else { break };
+            member = next;
+        }
+        false
+    }
+
+    fn outsiders(&mut self, u: usize, mark: u32, slack: u64) -> Outsiders {
+        self.tidy(u);
+        let (mut found, mut weight, mut steps) = (Outsiders::Negligible, 0, 1);
+        for x in self.listed(u) {
+            steps += 1;
+            if self.vertices[x].mark != mark {
+                found = if weight == 0 { Outsiders::One(x) } else { Outsiders::Several };
+                weight += self.vertices[x].weight;
+                if weight > slack && matches!(found, Outsiders::Several) {
+                    break;
+                }
+            }
+        }
+        self.budget.spend(steps);
+        if weight <= slack { Outsiders::Negligible } else { found }
+    }
+}
+
+/// A vertex's neighbours that are neither in the confining set nor next to it.
+enum Outsiders {
+    Negligible,
+    One(usize),
+    Several,
+}
