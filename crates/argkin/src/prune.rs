@@ -29,7 +29,13 @@ pub struct Flags {
     #[arg(long, value_name = "FILE", help_heading = "Pictures")]
     html: Option<PathBuf>,
     /// The other cutoffs that the page offers [default: half, twice and four times the cutoff]
-    #[arg(long, value_name = "X,…", value_delimiter = ',', requires = "html", help_heading = "Pictures")]
+    #[arg(
+        long,
+        value_name = "X,…",
+        value_delimiter = ',',
+        requires = "html",
+        help_heading = "Pictures"
+    )]
     html_cutoffs: Vec<f64>,
 }
 
@@ -42,7 +48,9 @@ impl Command {
             ..options.clone()
         };
         let plot = match plot {
-            None if options.scan || options.checks => options.path(".svg").to_string_lossy().parse().ok(),
+            None if options.scan || options.checks => {
+                options.path(".svg").to_string_lossy().parse().ok()
+            }
             given => given.clone(),
         };
         plot.iter().try_for_each(PlotFile::check)?;

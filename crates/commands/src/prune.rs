@@ -79,14 +79,17 @@ pub fn draft(options: &Options, progress: Progress) -> Result<Draft<Pruning>, Er
     };
     let selection = natora::prune(&network, &solving, progress).map_err(|error| {
         match (&error, &options.must_keep) {
-            (natora::Error::MustKeepRelatives { .. }, Some(path)) => Error::from(error).in_file(path),
+            (natora::Error::MustKeepRelatives { .. }, Some(path)) => {
+                Error::from(error).in_file(path)
+            }
             _ => error.into(),
         }
     })?;
     let others = solve_others(&network, &limits.others, &solving, progress)?;
     let sets = options.sets.then(|| natora::unrelated_sets(&network, progress)).transpose()?;
     let scanned = limits.scan_from.map(|first| {
-        let last = options.scan_range.as_ref().map_or(largest.max(limits.cutoff), |range| range.end);
+        let last =
+            options.scan_range.as_ref().map_or(largest.max(limits.cutoff), |range| range.end);
         natora::scan(&network, &evenly(first, last), &solving, progress)
     });
     let checks = options.checks.then(|| checks::run(options, &selection, &mut outputs, progress));
@@ -108,7 +111,8 @@ fn solve_others(
     solving: &natora::Options,
     progress: Progress,
 ) -> Result<Vec<Solution>, Error> {
-    let (solving, mut solutions) = (natora::Options { time_limit: None, ..solving.clone() }, Vec::new());
+    let (solving, mut solutions) =
+        (natora::Options { time_limit: None, ..solving.clone() }, Vec::new());
     for (index, &cutoff) in cutoffs.iter().enumerate() {
         let network = network.at(cutoff)?;
         match natora::prune(&network, &solving, progress.part(index, cutoffs.len())) {

@@ -33,20 +33,28 @@ pub fn centralities<'a>(n: usize, pairs: impl Iterator<Item = &'a Pair>) -> Vec<
 }
 
 /// Removes the most central person until only couples remain. Of each couple, it then removes the
-/// one who is more central among the pairs with a value in `ties`. Last ties go by ID.
-pub fn keep(network: &Network, ties: &RangeInclusive<f64>) -> Vec<bool> {
+/// one who is more central among the pairs with a value in `ties`. Last ties go against
+/// the earlier in `order`, and then by ID.
+pub fn keep(network: &Network, ties: &RangeInclusive<f64>, order: &[usize]) -> Vec<bool> {
     let (graph, n) = (&network.graph, network.graph.len());
     // The graph lists each vertex's neighbours in the order of the edges.
     let (mut next, mut values) = (graph.starts.clone(), vec![0.0; graph.targets.len()]);
-    for (v, value) in network.edges().flat_map(|pair| [(pair.i, pair.value), (pair.j, pair.value)]) {
+    for (v, value) in network.edges().flat_map(|pair| [(pair.i, pair.value), (pair.j, pair.value)])
+    {
         values[next[v as usize]] = value;
         next[v as usize] += 1;
     }
     let (mut left, mut kept) = (centralities(n, network.edges()), vec![true; n]);
-    let mut queue: BinaryHeap<_> = left.iter().copied().zip((0..n).map(Reverse)).collect();
-    while let Some((queued, Reverse(v))) = queue.pop().filter(|(queued, _)| queued.degree > 1) {
+    let mut places = vec![usize::MAX; n];
+    for (place, &row) in order.iter().enumerate().filter(|&(_, &row)| row < n) {
+        places[network.vertex(row)] = place;
+    }
+    let key = |centralities: &[Centrality], v: usize| (centralities[v], Reverse((places[v], v)));
+    let mut queue: BinaryHeap<_> = (0..n).map(|v| key(&left, v)).collect();
+    while let Some((queued, Reverse((_, v)))) = queue.pop().filter(|(queued, _)| queued.degree > 1)
+    {
         if queued != left[v] {
-            queue.push((left[v], Reverse(v)));
+            queue.push(key(&left, v));
             continue;
         }
         kept[v] = false;
@@ -56,9 +64,9 @@ pub fn keep(network: &Network, ties: &RangeInclusive<f64>) -> Vec<bool> {
         }
     }
     let wider = centralities(n, network.listed().iter().filter(|pair| ties.contains(&pair.value)));
-    for (later, first) in network.edges().map(|pair| (pair.i as usize, pair.j as usize)) {
-        if kept[first] && kept[later] {
-            kept[if wider[later] > wider[first] { later } else { first }] = false;
+    for (a, b) in network.edges().map(|pair| (pair.i as usize, pair.j as usize)) {
+        if kept[a] && kept[b] {
+            kept[if key(&wider, a) > key(&wider, b) { a } else { b }] = false;
         }
     }
     kept

@@ -34,7 +34,11 @@ pub fn weighted(network: &Network, weights: &[f64], eligible: &[u64]) -> Result<
     let people = network.graph.components().1.into_iter().max().unwrap_or(0) as u64 + 1;
     let steps = steps(weights, FINEST.min(4e18 / (people as f64 * people as f64)));
     let steps = network.by_vertex(&steps);
-    Ok(steps.iter().zip(eligible).map(|(steps, eligible)| eligible * (steps * people + 1)).collect())
+    Ok(steps
+        .iter()
+        .zip(eligible)
+        .map(|(steps, eligible)| eligible * (steps * people + 1))
+        .collect())
 }
 
 /// Weights in steps of a power of ten, so that decimals whose sums are equal stay so.

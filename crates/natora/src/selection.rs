@@ -21,6 +21,9 @@ pub enum Method {
     Heuristic {
         /// Of the last two relatives, the one with more pairs in this range of values is removed.
         ties: RangeInclusive<f64>,
+        /// Rows; where all else is equal, the earlier is removed. Those not listed follow by ID.
+        /// NAToRA's order is that of its input's lines in a large family, and random in a small one.
+        order: Vec<usize>,
     },
     /// Everyone who has a relative is removed.
     AllRelatives,
@@ -95,7 +98,9 @@ pub fn prune(network: &Network, options: &Options, progress: Progress) -> Result
         return Err(Error::Invalid("the effort is negative or not finite"));
     }
     let (graph, eligible) = (&network.graph, priorities::eligible(network, &options.must_keep)?);
-    let solve = |weights: &[u64]| solver::solve(graph, weights, options.effort, options.time_limit, progress);
+    let solve = |weights: &[u64]| {
+        solver::solve(graph, weights, options.effort, options.time_limit, progress)
+    };
     let most_people = || {
         let effort = BOUND_EFFORT * options.effort;
         solver::solve(graph, &eligible, effort, None, progress).map(|found| found.bound as usize)
@@ -113,7 +118,9 @@ pub fn prune(network: &Network, options: &Options, progress: Progress) -> Result
             let bound = if optimal { count(&found.kept) } else { most_people()? };
             (optimal, found.kept, bound)
         }
-        (Method::Heuristic { ties }, _) => bounded(heuristic::keep(network, ties), most_people()?),
+        (Method::Heuristic { ties, order }, _) => {
+            bounded(heuristic::keep(network, ties, order), most_people()?)
+        }
         (Method::AllRelatives, _) => {
             bounded((0..graph.len()).map(|v| graph.degree(v) == 0).collect(), most_people()?)
         }

@@ -91,7 +91,8 @@ fn first_free(graph: &Graph, colours: &[usize], v: usize) -> usize {
 fn dsatur(graph: &Graph) -> Vec<usize> {
     let mut colours = vec![UNCOLOURED; graph.len()];
     let mut seen = vec![FxHashSet::default(); graph.len()];
-    let mut queue: BinaryHeap<_> = (0..graph.len()).map(|v| (0, graph.degree(v), Reverse(v))).collect();
+    let mut queue: BinaryHeap<_> =
+        (0..graph.len()).map(|v| (0, graph.degree(v), Reverse(v))).collect();
     while let Some((.., Reverse(v))) = queue.pop() {
         if colours[v] != UNCOLOURED {
             continue;

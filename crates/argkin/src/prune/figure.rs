@@ -3,26 +3,25 @@
 use commands::prune::{Checks, Pruning, Solution};
 use kuva::plot::{BarPlot, LegendPosition, LinePlot, ScatterPlot};
 use kuva::render::annotations::ReferenceLine;
-use kuva::render::figure::Figure;
 use kuva::render::layout::Layout;
 use kuva::render::plots::Plot;
 use kuva::render::render::Scene;
 use natora::Loss;
 use natora::diversity::{CLASSES, Hull};
 
-use crate::plots::{COLOURS, plain};
+use crate::plots::{COLOURS, Panel, grid, plain};
 
 const KEPT: &str = COLOURS[0];
 const REMOVED: &str = COLOURS[1];
 
-type Panel = (Vec<Plot>, Layout);
-
 pub fn draw(pruning: &Pruning) -> Scene {
     let scan = pruning.scan.iter().map(|losses| scan(losses, &pruning.chosen, &pruning.measure));
-    let checks = pruning.checks.iter().flat_map(|checks| [spectrum(checks), hulls(checks, &pruning.chosen)]);
-    let (plots, layouts): (Vec<_>, Vec<_>) = scan.chain(checks).unzip();
-    let figure = Figure::new(1, plots.len()).with_cell_size(640.0, 460.0).with_keep_panel_legends();
-    figure.with_plots(plots).with_layouts(layouts).render()
+    let checks =
+        pruning.checks.iter().flat_map(|checks| [spectrum(checks), hulls(checks, &pruning.chosen)]);
+    grid(3, scan.chain(checks).collect())
+        .with_cell_size(640.0, 460.0)
+        .with_keep_panel_legends()
+        .render()
 }
 
 fn dots(points: Vec<(f64, f64)>, colour: &str, legend: &str) -> Option<Plot> {
@@ -32,7 +31,8 @@ fn dots(points: Vec<(f64, f64)>, colour: &str, legend: &str) -> Option<Plot> {
 
 fn scan(losses: &[Loss], Solution { network, selection }: &Solution, measure: &str) -> Panel {
     let point = |loss: &Loss| (loss.cutoff, loss.removed as f64);
-    let proven = |optimal| losses.iter().filter(|loss| loss.optimal == optimal).map(point).collect();
+    let proven =
+        |optimal| losses.iter().filter(|loss| loss.optimal == optimal).map(point).collect();
     let removed = (selection.kept.len() - selection.count()) as f64;
     let plots = [
         Some(Plot::Line(LinePlot::new().with_data(losses.iter().map(point)).with_color(KEPT))),

@@ -65,7 +65,12 @@ impl Cutoff {
     }
 }
 
-pub fn write(pruning: &Pruning, prefix: &Path, path: &Path, outputs: &mut Outputs) -> Result<(), FileError> {
+pub fn write(
+    pruning: &Pruning,
+    prefix: &Path,
+    path: &Path,
+    outputs: &mut Outputs,
+) -> Result<(), FileError> {
     let mut solutions: Vec<_> = pruning.others.iter().chain([&pruning.chosen]).collect();
     solutions.sort_by(|a, b| a.network.cutoff().total_cmp(&b.network.cutoff()));
     let widest = &solutions[0].network;

@@ -44,12 +44,14 @@ pub fn run(
     source.definition.method = source.definition.method.filter(|&method| method != Method::King);
     source.definition.method.get_or_insert_default();
     // What there is to say of the genotypes was said when they were first read.
-    let slices = source.open(&options.inputs, &|_, _| false, outputs, &mut Summary::default(), progress)?;
+    let slices =
+        source.open(&options.inputs, &|_, _| false, outputs, &mut Summary::default(), progress)?;
     let two = popstruct::PcaOptions { components: 2, ..Default::default() };
     let pca = popstruct::pca(&*slices[0].relatedness, &two, progress)?;
     let in_plane = |point: &[f64]| [0, 1].map(|axis| point.get(axis).copied().unwrap_or(0.0));
     let points: Vec<_> = pca.vectors.points().map(in_plane).collect();
-    let kept = points.iter().zip(&selection.kept).filter_map(|(&point, &kept)| kept.then_some(point));
+    let kept =
+        points.iter().zip(&selection.kept).filter_map(|(&point, &kept)| kept.then_some(point));
     let hulls = [Hull::new(points.iter().copied()), Hull::new(kept)];
     Ok(Checks { spectra, points, hulls })
 }
@@ -58,7 +60,8 @@ fn spectra(options: &Options, kept: &[bool], progress: Progress) -> Result<Spect
     let source = &options.source;
     let mut filter = source.variants.filter(&source.weights)?;
     filter.chromosomes.get_or_insert(Chromosomes::Autosomes);
-    let (genotypes, _) = source.variants.open(&options.inputs, &source.samples, &mut Summary::default())?;
+    let (genotypes, _) =
+        source.variants.open(&options.inputs, &source.samples, &mut Summary::default())?;
     let word = |kept: &[bool]| kept.iter().rfold(0, |word, &kept| word << 2 | u64::from(kept));
     let [everyone, kept] =
         [&vec![true; kept.len()], kept].map(|kept| kept.chunks(32).map(word).collect::<Vec<_>>());

@@ -12,7 +12,7 @@ use natora::formats::{Layout, PairReader, PairTable, Tally};
 use samples::{SampleId, Samples};
 
 use super::relatives::{Relatives, kept};
-use super::{Options, Spelling};
+use super::{Method, Options, Spelling};
 use crate::cohort::Cohort;
 use crate::input::{Source, check_distinct};
 use crate::{Error, Input, Summary};
@@ -58,7 +58,8 @@ fn is_square(path: &Path) -> bool {
         if table.read(&mut row) == Ok(true) { row } else { Row::default() }
     });
     let corner = (header.len() + 1).saturating_sub(first.len());
-    !second.is_empty() && [first.cell(0), second.cell(0)] == [corner, corner + 1].map(|c| header.cell(c))
+    !second.is_empty()
+        && [first.cell(0), second.cell(0)] == [corner, corner + 1].map(|c| header.cell(c))
 }
 
 fn table(path: &Path) -> Result<PairTable<'static>, FileError> {
@@ -113,15 +114,19 @@ pub fn open(
     let own = PairsFile::named(&lists[0].0).filter(|_| lists.len() == 1);
     outputs.protect(own.iter().flat_map(PairsFile::paths));
     let roster = own.map(|file| file.roster()).transpose()?.flatten();
-    let limits = match &roster {
+    let mut limits = match &roster {
         Some((kind, ..)) => options.limits_of(*kind)?,
         None => options.limits(scale)?,
     };
-    let (cohort, mut reader) = (Cohort::open(&options.source.samples)?, PairReader::new(limits.floor));
+    let (cohort, mut reader) =
+        (Cohort::open(&options.source.samples)?, PairReader::new(limits.floor));
     for (path, list) in lists {
-        let tally = reader.read(list, progress).map_err(|error| Error::from(error).in_file(&path))?;
+        let tally =
+            reader.read(list, progress).map_err(|error| Error::from(error).in_file(&path))?;
         note_tally(&path, &tally, summary);
     }
+    let first_seen =
+        if options.method == Method::Heuristic { reader.first_seen() } else { Vec::new() };
     let mut pairs = reader.finish()?;
     if let Some((_, samples, spelled)) = &roster {
         let rows = spelled.locate(&pairs.samples).ok().filter(|rows| !rows.contains(&None));
@@ -132,9 +137,16 @@ pub fn open(
         (Some(everyone), Some(path)) => among(pairs, &everyone, &cohort, path, summary)?,
         _ => kept(pairs, &cohort, summary)?,
     };
+    if let natora::Method::Heuristic { order, .. } = &mut limits.method {
+        order.extend(
+            pairs.samples.locate(&first_seen).map_err(FileError::new)?.into_iter().flatten(),
+        );
+    }
     let has_fids = has_fids || pairs.samples.iter().any(|id| id.fid.is_some());
     Ok(Relatives {
-        measure: name.or(roster.as_ref().map(|(kind, ..)| kind.name().into())).unwrap_or("value".into()),
+        measure: name
+            .or(roster.as_ref().map(|(kind, ..)| kind.name().into()))
+            .unwrap_or("value".into()),
         is_everyone: roster.is_some() || cohort.ids().is_some(),
         spelling: if has_fids { Spelling::FidAndIid } else { Spelling::Iid },
         pairs,

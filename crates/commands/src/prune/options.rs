@@ -112,7 +112,9 @@ pub struct Options {
 }
 
 fn finite(text: &str) -> Result<f64, String> {
-    Some(ranges::number(text)?).filter(|x| x.is_finite()).ok_or_else(|| "give a finite number".into())
+    Some(ranges::number(text)?)
+        .filter(|x| x.is_finite())
+        .ok_or_else(|| "give a finite number".into())
 }
 
 fn finite_range(text: &str) -> Result<Range<f64>, String> {
@@ -145,21 +147,22 @@ impl Options {
         let is_graph = |path: &PathBuf| {
             [".graphml", ".gml"].iter().any(|ending| without_suffix(path, ending).is_some())
         };
-        let fault = if self.method != Method::Maximum && (has_priorities || self.time_limit.is_some()) {
-            "--prefer, --must-keep and --time-limit need the default method; drop --method"
-        } else if self.method != Method::Heuristic && self.tie_range.is_some() {
-            "--tie-range needs --method heuristic"
-        } else if !self.export.iter().all(is_graph) {
-            "end the name after --export in .graphml or .gml"
-        } else if self.output.to_string_lossy().ends_with(std::path::is_separator) {
-            "-o takes the start of the files' names, such as results/unrelated"
-        } else if !self.source.genealogy.epochs.is_empty() {
-            "prune takes one matrix; give --time in place of --epochs"
-        } else if self.scan_range.as_ref().is_some_and(Range::is_empty) {
-            "the range of the scan must rise"
-        } else {
-            return Ok(());
-        };
+        let fault =
+            if self.method != Method::Maximum && (has_priorities || self.time_limit.is_some()) {
+                "--prefer, --must-keep and --time-limit need the default method; drop --method"
+            } else if self.method != Method::Heuristic && self.tie_range.is_some() {
+                "--tie-range needs --method heuristic"
+            } else if !self.export.iter().all(is_graph) {
+                "end the name after --export in .graphml or .gml"
+            } else if self.output.to_string_lossy().ends_with(std::path::is_separator) {
+                "-o takes the start of the files' names, such as results/unrelated"
+            } else if !self.source.genealogy.epochs.is_empty() {
+                "prune takes one matrix; give --time in place of --epochs"
+            } else if self.scan_range.as_ref().is_some_and(Range::is_empty) {
+                "the range of the scan must rise"
+            } else {
+                return Ok(());
+            };
         Err(Error::usage(fault))
     }
 
@@ -182,7 +185,9 @@ impl Options {
     /// The limits for values whose scale may be `known`.
     pub(super) fn limits(&self, known: Option<Scale>) -> Result<Limits, Error> {
         if known.zip(self.scale).is_some_and(|(known, given)| known != given) {
-            return Err(Error::usage("the input names its scale, and --scale names another; drop it"));
+            return Err(Error::usage(
+                "the input names its scale, and --scale names another; drop it",
+            ));
         }
         let (cutoff, ties) = match (self.cutoff, self.degree, known.or(self.scale)) {
             (Some(cutoff), None, _) => (cutoff, LEAST_TIE..f64::INFINITY),
@@ -204,9 +209,10 @@ impl Options {
         let (method, least_tie) = match self.method {
             Method::Maximum => (natora::Method::Maximum, None),
             Method::AllRelatives => (natora::Method::AllRelatives, None),
-            Method::Heuristic => {
-                (natora::Method::Heuristic { ties: ties.start..=ties.end }, Some(ties.start))
-            }
+            Method::Heuristic => (
+                natora::Method::Heuristic { ties: ties.start..=ties.end, order: Vec::new() },
+                Some(ties.start),
+            ),
         };
         let mut others = match self.other_cutoffs.as_deref() {
             Some([]) => NEARBY.map(|factor| factor * cutoff).to_vec(),
@@ -215,9 +221,11 @@ impl Options {
         others.retain(|&other| other != cutoff);
         others.sort_by(f64::total_cmp);
         others.dedup();
-        let first = self.scan_range.as_ref().map_or(cutoff.min(SCAN_FROM * cutoff), |range| range.start);
+        let first =
+            self.scan_range.as_ref().map_or(cutoff.min(SCAN_FROM * cutoff), |range| range.start);
         let scan_from = self.scan.then_some(first);
-        let floor = others.iter().chain(&least_tie).chain(&scan_from).fold(cutoff, |a, &b| a.min(b));
+        let floor =
+            others.iter().chain(&least_tie).chain(&scan_from).fold(cutoff, |a, &b| a.min(b));
         Ok(Limits { cutoff, method, others, scan_from, floor })
     }
 }

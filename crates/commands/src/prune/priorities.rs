@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
-use base::table::{Row, Table};
+use base::table::Table;
 use base::words::{count, examples, quoted};
 use base::{FileError, InFile};
-use samples::{IdList, SampleId, Samples};
+use samples::table::{JoinOptions, Joined, Numbers, SampleTable};
+use samples::{IdList, Samples};
 
 use super::Options;
 use crate::Summary;
 
-const WEIGHT_HEADERS: &[&str] = &["weight", "weights", "priority", "score", "call_rate", "callrate"];
+const WEIGHT_HEADERS: &[&str] =
+    &["weight", "weights", "priority", "score", "call_rate", "callrate"];
 
 pub fn open(
     options: &Options,
@@ -45,72 +47,54 @@ fn rows_of(
 
 /// Each sample's weight: 1 for those of a plain list, and 0 for anyone who is not listed.
 fn weights(path: &Path, samples: &Samples, summary: &mut Summary) -> Result<Vec<f64>, FileError> {
-    let bytes = std::fs::read(path)?;
-    let (list, mut table) = (IdList::read(Table::new(&bytes[..])?)?, Table::new(&bytes[..])?);
-    table.skip_title();
-    let (rows, mut weights) = (table.rows()?, vec![None; samples.len()]);
-    let Some(Weighted { ids, rows, column }) = Weighted::find(&list, &rows, samples) else {
-        let rows = rows_of(&list, samples, path, summary)?;
-        summary.note(format!("Preferred {}, as {} lists", count(rows.len(), "sample"), path.display()));
-        rows.into_iter().for_each(|row| weights[row] = Some(1.0));
-        return Ok(weights.into_iter().map(Option::unwrap_or_default).collect());
+    let (bytes, mut weights) = (std::fs::read(path)?, vec![0.0; samples.len()]);
+    let table = || Table::new(&bytes[..]);
+    let list = IdList::read(table()?);
+    let joined = SampleTable::read(table()?)?.named(path).join(samples, &JoinOptions::default());
+    let column = match joined {
+        Ok(joined) => weight_column(&joined).map(|column| (joined, column)),
+        Err(_)
+            if let Ok(list) = &list
+                && is_only_ids(list, table()?, samples)? =>
+        {
+            None
+        }
+        Err(error) => return Err(error),
     };
-    let list = IdList { ids, ..IdList::default() };
-    let weighed = rows_of(&list, samples, path, summary)?.len();
-    let found = samples.locate(&list.ids).map_err(FileError::new)?;
-    for ((row, id), found) in rows.iter().zip(&list.ids).zip(found) {
-        let weight = row.number(column)?;
-        if weight < 0.0 {
-            return Err(row.error(format!("the weight {weight} is negative; the least is 0")));
-        }
-        if found.and_then(|found| weights[found].replace(weight)).is_some_and(|old| old != weight) {
-            return Err(row.error(format!("{} has another weight above; keep one", quoted(id))));
+    let Some((joined, column)) = column else {
+        let rows = rows_of(&list?, samples, path, summary)?;
+        summary.note(format!(
+            "Preferred {}, as {} lists",
+            count(rows.len(), "sample"),
+            path.display()
+        ));
+        rows.into_iter().for_each(|row| weights[row] = 1.0);
+        return Ok(weights);
+    };
+    let Numbers { values, notes, .. } = joined.numbers(column)?;
+    for (&row, weight) in joined.samples().iter().zip(&values) {
+        weights[row] = weight.unwrap_or(0.0);
+        if weights[row] < 0.0 {
+            let id = quoted(&samples[row]);
+            return Err(FileError::new(format!("the weight of {id} is negative; the least is 0")));
         }
     }
-    let (how_many, path) = (count(weighed, "sample"), path.display());
-    summary.note(format!("Took the weights of {how_many} from column {} of {path}", column + 1));
-    summary.tally(samples.len() - weighed, "sample", "Given the weight 0, for having none");
-    Ok(weights.into_iter().map(Option::unwrap_or_default).collect())
+    summary.note(format!("Read weights: {}", joined.summary()));
+    notes.into_iter().for_each(|note| summary.note(note));
+    let unweighted = samples.len() - values.iter().flatten().count();
+    summary.tally(unweighted, "sample", "Given the weight 0, for having none");
+    Ok(weights)
 }
 
-/// A table with a column of weights.
-struct Weighted<'a> {
-    ids: Vec<SampleId>,
-    rows: &'a [Row],
-    column: usize,
+/// The column that is named as weights, or the only one. A `.fam` or `.psam` is a plain list.
+fn weight_column(joined: &Joined) -> Option<usize> {
+    let named = WEIGHT_HEADERS.iter().find_map(|name| joined.column(name).ok());
+    named.or(matches!(joined.names()[..], [only] if !only.eq_ignore_ascii_case("sex")).then_some(0))
 }
 
-impl<'a> Weighted<'a> {
-    /// `list` is the same `rows`, read as a plain list.
-    fn find(list: &IdList, rows: &'a [Row], samples: &Samples) -> Option<Self> {
-        let (above, body) = rows.split_at(rows.len() - list.ids.len());
-        let last = body.iter().map(Row::len).max()?.checked_sub(1)?;
-        let numbers = body.iter().filter(|row| row.parse(last).is_some()).count();
-        let may_be_last = (1..=2).contains(&last) && 2 * numbers >= body.len();
-        if let Some(header) = above.last() {
-            let is_id = |(row, id): (&Row, &SampleId)| [id.fid_or_zero(), &id.iid].contains(&row.cell(last));
-            let is_other = header.find(&["sex", "missing"]).is_some() || body.iter().zip(&list.ids).all(is_id);
-            // R writes no header above its row numbers.
-            let named = header.find(WEIGHT_HEADERS).map(|c| c + (last + 1).saturating_sub(header.len()));
-            let column = named.or((may_be_last && !is_other).then_some(last))?;
-            return Some(Self { ids: list.ids.clone(), rows: body, column });
-        }
-        if !may_be_last {
-            return None;
-        }
-        let id = |row: &Row| match last {
-            1 => SampleId::new(row.cell(0)),
-            _ => SampleId::with_family(row.cell(0), row.cell(1)),
-        };
-        let known = |ids: &[SampleId]| {
-            let list = IdList { ids: ids.to_vec(), ..IdList::default() };
-            list.rows_of(samples).map_or(0, |(rows, _)| rows.len())
-        };
-        let has_header = body[0].parse(last).is_none() && known(&[id(&body[0])]) == 0;
-        let rows = &body[usize::from(has_header)..];
-        let ids: Vec<_> = rows.iter().map(id).collect();
-        // Two columns may also be FID and a numeric IID. The reading that names more samples wins.
-        let as_list = if last == 1 { known(&list.ids) } else { 0 };
-        (as_list == 0 || known(&ids) > as_list).then_some(Self { ids, rows, column: last })
-    }
+/// Whether a file that is no table of weights is a plain list, and not a table with a fault.
+fn is_only_ids(list: &IdList, table: Table, samples: &Samples) -> Result<bool, FileError> {
+    let Some((row, id)) = table.rows()?.pop().zip(list.ids.last()) else { return Ok(false) };
+    let ends_in_id = row.cells().last().is_some_and(|cell| id.iid.ends_with(cell));
+    Ok(ends_in_id && (row.parse(1).is_none() || list.rows_of(samples).is_ok()))
 }

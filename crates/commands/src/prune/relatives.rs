@@ -49,7 +49,9 @@ fn check_heeded(options: &Options, source: &SourceOptions, kind: Source) -> Resu
             Err(Error::usage("--checks needs genotypes, or an ARG with --degree or --measure"))
         }
         Source::Genealogy => Ok(()),
-        _ if source.samples.ploidy.is_some() => Err(Error::usage("--ploidy is for an ARG; drop it")),
+        _ if source.samples.ploidy.is_some() => {
+            Err(Error::usage("--ploidy is for an ARG; drop it"))
+        }
         _ => Ok(()),
     }
 }
@@ -81,8 +83,13 @@ fn of_source(
         (Source::Matrix, [Input { path, .. }]) if let Some(file) = sparse_file(path) => {
             outputs.protect(file.paths());
             let (mut cohort, (pairs, _)) = (Cohort::open(&source.samples)?, file.read()?);
-            let (limits, size) = (options.limits_of(pairs.kind)?, count(pairs.samples.len(), "sample"));
-            summary.note(format!("Read {}: the sparse {} of {size}", path.display(), pairs.kind.name()));
+            let (limits, size) =
+                (options.limits_of(pairs.kind)?, count(pairs.samples.len(), "sample"));
+            summary.note(format!(
+                "Read {}: the sparse {} of {size}",
+                path.display(),
+                pairs.kind.name()
+            ));
             let samples = cohort.rename(&pairs.samples).in_file(file.path())?;
             let entries = pairs.pairs.into_iter().filter(|pair| pair.i != pair.j).collect();
             (kept(Pairs { samples, pairs: entries, ..pairs }, &cohort, summary)?, limits)

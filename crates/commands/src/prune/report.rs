@@ -10,7 +10,12 @@ use crate::summary::settings;
 
 const FORMAT_VERSION: u64 = 1;
 
-pub fn json(options: &Options, pruning: &Pruning, families: &Families, solving: &natora::Options) -> Value {
+pub fn json(
+    options: &Options,
+    pruning: &Pruning,
+    families: &Families,
+    solving: &natora::Options,
+) -> Value {
     let (Solution { network, selection }, checks) = (&pruning.chosen, pruning.checks.as_ref());
     let wilcoxon = checks.map(|checks| checks.spectra.wilcoxon());
     Value::Object(settings(json!({
@@ -45,7 +50,8 @@ pub fn note(
     summary: &mut Summary,
 ) {
     let Solution { network, selection } = &pruning.chosen;
-    let (pairs, measure) = (count(network.pair_count(), "related pair"), pruning.measure.escape_debug());
+    let (pairs, measure) =
+        (count(network.pair_count(), "related pair"), pruning.measure.escape_debug());
     let grouped = match families.with_relatives() {
         [] => String::new(),
         [only] => format!(", in one family of {}", number(only.size)),
@@ -54,7 +60,8 @@ pub fn note(
         }
     };
     summary.note(format!("Found {pairs} at {measure} ≥ {}{grouped}", network.cutoff()));
-    let (n, kept, bound) = (network.samples().len(), selection.count(), number(selection.upper_bound));
+    let (n, kept, bound) =
+        (network.samples().len(), selection.count(), number(selection.upper_bound));
     let has_priorities = options.prefer.is_some() || options.must_keep.is_some();
     let verdict = match (selection.optimal, options.method) {
         (true, _) if has_priorities => "which is proven to be the best for these priorities".into(),
@@ -62,13 +69,17 @@ pub fn note(
         (false, Method::Maximum) => {
             format!("with no proof: at most {bound} are possible, and --time-limit searches longer")
         }
-        (false, _) => format!("where up to {bound} may be possible; the default method keeps the most"),
+        (false, _) => {
+            format!("where up to {bound} may be possible; the default method keeps the most")
+        }
     };
     summary.note(format!("Kept {} of {}, {verdict}", number(kept), count(n, "sample")));
     if let Some(weights) = &solving.weights {
         let (kept, all) = (selection.weight(weights), weights.iter().sum::<f64>());
         summary.note(match weights.iter().all(|&weight| weight == 0.0 || weight == 1.0) {
-            true => format!("Kept {} of the {} preferred", number(kept as usize), number(all as usize)),
+            true => {
+                format!("Kept {} of the {} preferred", number(kept as usize), number(all as usize))
+            }
             false => format!("Kept a weight of {} out of {}", kept as f32, all as f32),
         });
     }
@@ -77,7 +88,8 @@ pub fn note(
             least if least == sets.count => "the fewest possible".into(),
             least => format!("where at least {} are needed", number(least)),
         };
-        summary.note(format!("Placed everyone in {}, {verdict}", count(sets.count, "unrelated set")));
+        summary
+            .note(format!("Placed everyone in {}, {verdict}", count(sets.count, "unrelated set")));
     }
     if let Some(checks) = &pruning.checks {
         let [before, after] = checks.spectra.classes()[0];
@@ -87,7 +99,8 @@ pub fn note(
             p_value(checks.spectra.wilcoxon().log10_p)
         ));
         let share = 100.0 * checks.area_kept();
-        summary.note(format!("Those kept span {share:.1}% of everyone's convex hull on PC1 and PC2"));
+        summary
+            .note(format!("Those kept span {share:.1}% of everyone's convex hull on PC1 and PC2"));
     }
     if !pruning.is_everyone {
         let [keep, remove] = [".keep", ".remove"].map(|ending| options.path(ending));

@@ -84,18 +84,22 @@ pub fn write(
     let kept = |row: usize| u8::from(selection.kept[row]);
     for (ending, wanted) in [(".keep", 1), (".remove", 0)] {
         let mut listed = rows.clone().filter(|&row| kept(row) == wanted);
-        create(&options.path(ending), outputs, |out| listed.try_for_each(|row| writeln!(out, "{}", id(row))))?;
+        create(&options.path(ending), outputs, |out| {
+            listed.try_for_each(|row| writeln!(out, "{}", id(row)))
+        })?;
     }
     create(&options.path(".families.tsv"), outputs, |out| {
         writeln!(out, "{header}\tfamily\tfamily_size\trelatives\tkept\trepresentative")?;
         rows.clone().try_for_each(|row| {
             let (name, size) = (families.name(row), families.families[families.of[row]].size);
-            let (relatives, central) = (network.relatives(row).len(), u8::from(families.represents(row)));
+            let (relatives, central) =
+                (network.relatives(row).len(), u8::from(families.represents(row)));
             writeln!(out, "{}\t{name}\t{size}\t{relatives}\t{}\t{central}", id(row), kept(row))
         })
     })?;
     if let Some(sets) = &pruning.sets {
-        let mut members = (0..sets.count).flat_map(|set| sets.members(set).map(move |row| (row, set + 1)));
+        let mut members =
+            (0..sets.count).flat_map(|set| sets.members(set).map(move |row| (row, set + 1)));
         create(&options.path(".sets.tsv"), outputs, |out| {
             writeln!(out, "{header}\tset")?;
             members.try_for_each(|(row, set)| writeln!(out, "{}\t{set}", id(row)))
@@ -104,9 +108,15 @@ pub fn write(
     if let Some(losses) = &pruning.scan {
         create(&options.path(".scan.tsv"), outputs, |out| {
             writeln!(out, "cutoff\tpairs\tkept\tremoved\tupper_bound\toptimal")?;
-            losses.iter().try_for_each(|&Loss { cutoff, pairs, kept, removed, upper_bound, optimal }| {
-                writeln!(out, "{cutoff}\t{pairs}\t{kept}\t{removed}\t{upper_bound}\t{}", u8::from(optimal))
-            })
+            losses.iter().try_for_each(
+                |&Loss { cutoff, pairs, kept, removed, upper_bound, optimal }| {
+                    writeln!(
+                        out,
+                        "{cutoff}\t{pairs}\t{kept}\t{removed}\t{upper_bound}\t{}",
+                        u8::from(optimal)
+                    )
+                },
+            )
         })?;
     }
     if let Some(checks) = &pruning.checks {

@@ -18,8 +18,13 @@ const GRAPHML_START: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
   <graph edgedefault="undirected">"#;
 
 /// Writes the network as GraphML.
-pub fn write_graphml(network: &Network, selection: &Selection, writer: impl Write) -> io::Result<()> {
-    let (graph, families, mut out) = (network.to_petgraph(), network.families(), BufWriter::new(writer));
+pub fn write_graphml(
+    network: &Network,
+    selection: &Selection,
+    writer: impl Write,
+) -> io::Result<()> {
+    let (graph, families, mut out) =
+        (network.to_petgraph(), network.families(), BufWriter::new(writer));
     writeln!(out, "{GRAPHML_START}")?;
     for (row, (id, kept)) in graph.node_weights().zip(&selection.kept).enumerate() {
         let (label, family) = (escaped(id), families.name(row));
@@ -30,7 +35,10 @@ pub fn write_graphml(network: &Network, selection: &Selection, writer: impl Writ
     }
     for edge in graph.edge_references() {
         let (a, b, weight) = (edge.source().index(), edge.target().index(), edge.weight());
-        writeln!(out, r#"    <edge source="n{a}" target="n{b}"><data key="weight">{weight}</data></edge>"#)?;
+        writeln!(
+            out,
+            r#"    <edge source="n{a}" target="n{b}"><data key="weight">{weight}</data></edge>"#
+        )?;
     }
     writeln!(out, "  </graph>\n</graphml>")?;
     out.flush()
@@ -38,7 +46,8 @@ pub fn write_graphml(network: &Network, selection: &Selection, writer: impl Writ
 
 /// Writes the network as GML.
 pub fn write_gml(network: &Network, selection: &Selection, writer: impl Write) -> io::Result<()> {
-    let (graph, families, mut out) = (network.to_petgraph(), network.families(), BufWriter::new(writer));
+    let (graph, families, mut out) =
+        (network.to_petgraph(), network.families(), BufWriter::new(writer));
     writeln!(out, "graph [\n  directed 0")?;
     for (row, (id, &kept)) in graph.node_weights().zip(&selection.kept).enumerate() {
         let (label, family, kept) = (escaped(id), families.name(row), u8::from(kept));

@@ -117,10 +117,17 @@ impl PairReader {
     }
 
     /// The number of the row's first or second sample, unless it has withdrawn.
-    fn sample(&mut self, row: &Row, columns: &Columns, side: usize) -> Result<Option<u32>, FileError> {
+    fn sample(
+        &mut self,
+        row: &Row,
+        columns: &Columns,
+        side: usize,
+    ) -> Result<Option<u32>, FileError> {
         let iid = row.cell(columns.iids[side]);
         if iid.is_empty() {
-            return Err(row.error(format!("column {} has no ID; fill it in", columns.iids[side] + 1)));
+            return Err(
+                row.error(format!("column {} has no ID; fill it in", columns.iids[side] + 1))
+            );
         }
         if columns.layout == Layout::UkBiobank && iid.starts_with('-') {
             return Ok(None);
@@ -144,6 +151,13 @@ impl PairReader {
         Ok(Some(number))
     }
 
+    /// Everyone who was named so far, in the order in which the lists first name them.
+    pub fn first_seen(&self) -> Vec<SampleId> {
+        let mut keys: Vec<_> = self.numbers.iter().collect();
+        keys.sort_unstable_by_key(|&(_, number)| number);
+        keys.into_iter().map(|(key, _)| id(key)).collect()
+    }
+
     /// Everyone who was named, in the order of their IDs, and the pairs in the order of the lists.
     pub fn finish(self) -> Result<Pairs, Error> {
         let (mut keys, mut pairs) = (Vec::from_iter(self.numbers), self.pairs);
@@ -154,10 +168,15 @@ impl PairReader {
             let (a, b) = (rows[pair.i as usize], rows[pair.j as usize]);
             (pair.i, pair.j) = (a.max(b), a.min(b));
         }
-        let ids = keys.iter().map(|(key, _)| match key.split_once(JOINT) {
-            Some((fid, iid)) => SampleId::with_family(fid, iid),
-            None => SampleId::new(key.as_str()),
-        });
-        Ok(Pairs { samples: Samples::new(ids).map_err(FileError::new)?, kind: Kind::Unknown, pairs })
+        let ids = keys.iter().map(|(key, _)| id(key));
+        Ok(Pairs {
+            samples: Samples::new(ids).map_err(FileError::new)?,
+            kind: Kind::Unknown,
+            pairs,
+        })
     }
+}
+
+fn id(key: &str) -> SampleId {
+    key.split_once(JOINT).map_or_else(|| key.into(), |(fid, iid)| SampleId::with_family(fid, iid))
 }

@@ -14,7 +14,12 @@ const TENURE: u32 = 10;
 
 /// A colouring with `count` colours, starting from one with more. Every vertex has at least that
 /// many neighbours, so the tables are no larger than the graph.
-pub fn colour(graph: &Graph, mut colours: Vec<usize>, count: usize, budget: &mut Budget) -> Option<Vec<usize>> {
+pub fn colour(
+    graph: &Graph,
+    mut colours: Vec<usize>,
+    count: usize,
+    budget: &mut Budget,
+) -> Option<Vec<usize>> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(count as u64);
     // For each vertex and colour: the neighbours that have it, and the move that lifts its bar.
     let (mut clashes, mut barred) = (vec![0u32; graph.len() * count], vec![0; graph.len() * count]);
@@ -54,7 +59,8 @@ pub fn colour(graph: &Graph, mut colours: Vec<usize>, count: usize, budget: &mut
             if colours[u] == colour {
                 colours[u] = UNCOLOURED;
                 waiting.push(u);
-                barred[u * count + colour] = now + random.random_range(1..=TENURE) + waiting.len() as u32;
+                barred[u * count + colour] =
+                    now + random.random_range(1..=TENURE) + waiting.len() as u32;
                 graph.neighbours(u).for_each(|x| clashes[x * count + colour] -= 1);
                 budget.spend(graph.degree(u));
             }

@@ -8,39 +8,41 @@ use rand::{Rng, SeedableRng};
 use crate::budget::Budget;
 use crate::graph::Graph;
 
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
+/// A move that loses one person is 2^HOT times rarer than an even swap at first, and 2^COLD at last.
+const HOT: f64 = 4.0;
+const COLD: f64 = 9.0;
+/// An even swap is taken once in 2^TOLL times. Siblings would otherwise spend the steps on them.
+const TOLL: f64 = 3.0;
+/// With steps for fewer passes over the graph, heat would only undo the start.
+const FEWEST_PASSES: u64 = 100;
 /// The sweeps between two merges of the current set into the best.
 const MERGE_EVERY: u64 = 4;
 
 /// An independent set that is at least as heavy as `start`.
-pub fn improve(graph: &Graph, weights: &[u64], start: &[bool], seed: u64, mut budget: Budget) -> Vec<bool> {
+pub fn improve(
+    graph: &Graph,
+    weights: &[u64],
+    start: &[bool],
+    seed: u64,
+    mut budget: Budget,
+) -> Vec<bool> {
     let (mut best, total) = (start.to_vec(), budget.left());
     if total < graph.size() {
         return best;
     }
-    let seed = seed + tune("SEED", 0.0) as u64;
     let mut walk = Walk::new(graph, weights, start, seed);
-    let (hot, cold) = (tune("HOT", 5.0), tune("COLD", 11.0));
-    walk.toll = tune("TOLL", 1.0);
-    // Without the time to cool slowly, heat would only undo the start.
-    let hot = if total / graph.size() < 100 { 2.0 * cold } else { hot };
+    let hot = if total / graph.size() < FEWEST_PASSES { 2.0 * COLD } else { HOT };
     let (heaviest, finest) = scales(weights);
     let mut sweeps = 0;
     while !budget.is_spent() {
         let done = 1.0 - budget.left() as f64 / total as f64;
         // Small differences of weight are settled last, once the large ones are.
         let scale = between(heaviest, finest, (2.0 * done - 1.0).max(0.0));
-        budget.spend(walk.sweep(hot + (cold - hot).max(0.0) * done, scale));
+        budget.spend(walk.sweep(hot + (COLD - hot).max(0.0) * done, scale));
         sweeps += 1;
         if sweeps % MERGE_EVERY == 0 || budget.is_spent() {
             budget.spend(merge(graph, weights, &mut best, &walk.kept));
         }
-    }
-    if tune("SHOW", 0.0) > 0.0 {
-        eprintln!("n {} sweeps {sweeps} best {}", graph.len(), best.iter().filter(|b| **b).count());
     }
     best
 }
@@ -66,20 +68,19 @@ struct Walk<'a> {
     /// For each vertex, the weight of its kept neighbours less its own.
     losses: Vec<i64>,
     random: Xoshiro256PlusPlus,
-    toll: f64,
 }
 
 impl<'a> Walk<'a> {
     fn new(graph: &'a Graph, weights: &'a [u64], start: &[bool], seed: u64) -> Self {
         let (kept, random) = (vec![false; graph.len()], Xoshiro256PlusPlus::seed_from_u64(seed));
         let losses = weights.iter().map(|&weight| -(weight as i64)).collect();
-        let mut walk = Self { graph, weights, kept, losses, random, toll: 0.0 };
+        let mut walk = Self { graph, weights, kept, losses, random };
         (0..graph.len()).filter(|&v| start[v]).for_each(|v| _ = walk.keep(v));
         walk
     }
 
     /// Offers a move to each vertex, and returns the steps taken. A move that loses the vertex's
-    /// own weight, or `scale` if that is less, is taken once in 2^`coldness` times.
+    /// own weight, or `scale` if that is less, is 2^`coldness` times rarer than an even swap.
     fn sweep(&mut self, coldness: f64, scale: f64) -> usize {
         let mut steps = 3 * self.graph.len();
         for v in 0..self.graph.len() {
@@ -90,7 +91,7 @@ impl<'a> Walk<'a> {
             }
             let unit = scale.min(self.weights[v] as f64);
             steps += 8;
-            if loss < 0 || loss as f64 * coldness <= unit * (self.surprise() - self.toll) {
+            if loss < 0 || loss as f64 * coldness <= unit * (self.surprise() - TOLL) {
                 steps += self.keep(v);
             }
         }

@@ -14,7 +14,13 @@ pub struct Outcome {
 
 /// Looks for an independent set that weighs more than `floor`. `order` lists a cover clique by
 /// clique. Graphs of more than 2,048 vertices are not tried.
-pub fn search(graph: &Graph, weights: &[u64], order: &[usize], floor: u64, budget: Budget) -> Outcome {
+pub fn search(
+    graph: &Graph,
+    weights: &[u64],
+    order: &[usize],
+    floor: u64,
+    budget: Budget,
+) -> Outcome {
     let run = match graph.len().div_ceil(64) {
         _ if budget.is_spent() => return Outcome::default(),
         0..=1 => run::<1>,

@@ -62,8 +62,16 @@ impl Cover {
 
     /// Fits the vertices again with the cliques shuffled, which never takes more cliques
     /// (Culberson's iterated greedy), until the bound is down to `floor`.
-    pub fn improve(&mut self, graph: &Graph, weights: &[u64], floor: u64, seed: u64, mut budget: Budget) {
-        let (mut random, cost) = (Xoshiro256PlusPlus::seed_from_u64(seed), COST * graph.size() as usize);
+    pub fn improve(
+        &mut self,
+        graph: &Graph,
+        weights: &[u64],
+        floor: u64,
+        seed: u64,
+        mut budget: Budget,
+    ) {
+        let (mut random, cost) =
+            (Xoshiro256PlusPlus::seed_from_u64(seed), COST * graph.size() as usize);
         while self.weight > floor && budget.left() >= cost as u64 {
             let mut cliques: Vec<_> =
                 self.order.chunk_by(|&a, &b| self.cliques[a] == self.cliques[b]).collect();

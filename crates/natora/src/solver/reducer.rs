@@ -127,7 +127,8 @@ impl<'a> Reducer<'a> {
         let left: Vec<_> = (0..self.vertices.len()).filter(|&v| self.is_left(v)).collect();
         let mut places = vec![None; self.vertices.len()];
         left.iter().zip(0..).for_each(|(&v, place)| places[v] = Some(place));
-        let graph = Graph::from_lists(left.iter().map(|&v| self.listed(v).filter_map(|u| places[u])));
+        let graph =
+            Graph::from_lists(left.iter().map(|&v| self.listed(v).filter_map(|u| places[u])));
         let weights = left.iter().map(|&v| self.vertices[v].weight).collect();
         (left, graph, weights)
     }
