@@ -78,6 +78,7 @@ fn faults_name_their_line() {
         ("a b 0.2\nc d inf\n", "line 2: column 3"),
         ("a b\nb c 0.2\nc d 0.2\nd e 0.2\n", "line 1: this row has 2 columns"),
         ("a b 0.2\nAnne Marie d 0.2\nd e 0.2\n", "line 2: this row has 4 columns"),
+        ("Anne Marie x 0.2\na b 0.2\nd e 0.2\n", "line 1: this row has 4 columns"),
         ("a,b,0.2\n,d,0.2\n", "line 2: column 1 has no ID"),
         ("f a f b 0.2\n", "line 1: a list of pairs has three columns"),
         ("ID1 ID2 Kinship IBS0\na b 0.25 0\nc d 0.\n", "line 3: this row has 3 columns"),

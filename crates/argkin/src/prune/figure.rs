@@ -19,7 +19,7 @@ pub fn draw(pruning: &Pruning) -> Scene {
     let checks =
         pruning.checks.iter().flat_map(|checks| [spectrum(checks), hulls(checks, &pruning.chosen)]);
     grid(3, scan.chain(checks).collect())
-        .with_cell_size(640.0, 460.0)
+        .with_cell_size(720.0, 460.0)
         .with_keep_panel_legends()
         .render()
 }
@@ -54,12 +54,13 @@ fn scan(losses: &[Loss], Solution { network, selection }: &Solution, measure: &s
 fn spectrum(checks: &Checks) -> Panel {
     let classes = CLASSES.into_iter().zip(checks.spectra.classes());
     let bars = classes.fold(BarPlot::new(), |bars, ((name, _), [before, after])| {
-        bars.with_group(name, [(before as f64, REMOVED), (after as f64, KEPT)])
+        let label = format!("{name}, {:+}", after as i64 - before as i64);
+        bars.with_group(label, [(before as f64, REMOVED), (after as f64, KEPT)])
     });
     let plots = vec![Plot::Bar(bars.with_legend(vec!["everyone", "kept"]))];
     let layout = Layout::auto_from_plots(&plots)
         .with_title("Minor allele frequencies")
-        .with_x_label("Class, with limits at 0, 0.01 and 0.05")
+        .with_x_label("Class (limits 0, 0.01 and 0.05), and its change")
         .with_y_label("Variants");
     (plots, layout)
 }

@@ -7,7 +7,7 @@
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 /** All families together get about this many visits to a pair or a person. */
-const LAYOUT_WORK = 3e7;
+const LAYOUT_WORK = 2e7;
 const REPULSION_RANGE = 2;
 const BOX_PADDING = 1;
 const BOX_GAP = 1.2;
@@ -22,7 +22,10 @@ class Layout {
     /** @type {Box[]} */
     this.boxes = families.map((members, family) => {
       this.#fanOut(members, network.via);
-      for (let round = 0; round < rounds; round++) this.#relax(members, network.relatives, 1 - round / rounds);
+      for (let round = 0; round < rounds; round++) {
+        this.#inflate(members);
+        this.#relax(members, network.relatives, 1 - round / rounds);
+      }
       return this.#enclose(members, `F${family + 1}`);
     });
     const area = this.boxes.reduce((sum, box) => sum + (box.width + BOX_GAP) * (box.height + BOX_GAP), alone.length);
@@ -62,6 +65,19 @@ class Layout {
       this.x[member] = radius * Math.cos(turn);
       this.y[member] = radius * Math.sin(turn);
     });
+  }
+
+  /** A large family would collapse under its pairs, so it is kept as wide as its disc. @param {number[]} members */
+  #inflate(members) {
+    const { x, y } = this;
+    const mean = (/** @type {(row: number) => number} */ of) => members.reduce((sum, row) => sum + of(row), 0) / members.length;
+    const [centreX, centreY] = [mean((row) => x[row]), mean((row) => y[row])];
+    const radius = mean((row) => Math.sqrt((x[row] - centreX) ** 2 + (y[row] - centreY) ** 2));
+    const factor = Math.max(1, (0.6 * Math.sqrt(members.length)) / (radius + 0.5));
+    for (const row of members) {
+      x[row] = factor * (x[row] - centreX);
+      y[row] = factor * (y[row] - centreY);
+    }
   }
 
   /**

@@ -23,7 +23,8 @@ fn pruned(sandbox: &Sandbox, line: &str) -> Value {
 
 fn removed(sandbox: &Sandbox, line: &str) -> String {
     pruned(sandbox, line);
-    sandbox.text("out.remove").lines().collect::<Vec<_>>().join(" ")
+    let lines = sandbox.text("out.remove");
+    lines.lines().flat_map(|line| line.split('\t').next_back()).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -162,7 +163,7 @@ fn cohort() -> Sandbox {
 fn every_form_of_a_source_gives_the_same_result() {
     let sandbox = cohort();
     let expected = removed(&sandbox, "p.fam --degree 2");
-    assert!(!expected.is_empty());
+    assert!(sandbox.text("out.remove").starts_with("0\tped_"));
     for input in ["p.pairs", "p.npy", "p.tsv", "p.grm.sp"] {
         assert_eq!(removed(&sandbox, &format!("{input} --degree 2")), expected, "{input}");
     }

@@ -142,13 +142,12 @@ pub fn open(
             pairs.samples.locate(&first_seen).map_err(FileError::new)?.into_iter().flatten(),
         );
     }
-    let has_fids = has_fids || pairs.samples.iter().any(|id| id.fid.is_some());
     Ok(Relatives {
         measure: name
             .or(roster.as_ref().map(|(kind, ..)| kind.name().into()))
             .unwrap_or("value".into()),
         is_everyone: roster.is_some() || cohort.ids().is_some(),
-        spelling: if has_fids { Spelling::FidAndIid } else { Spelling::Iid },
+        spelling: Spelling::new(&pairs.samples, has_fids),
         pairs,
         limits,
     })

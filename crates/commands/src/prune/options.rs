@@ -52,6 +52,7 @@ impl Method {
 #[command(mut_arg("method", |method| method.long("measure").value_name("MEASURE").help(
     "What to compute from genotypes, or from an ARG's mutations [default: king]"
 )))]
+#[command(mut_arg("epochs", |epochs| epochs.hide(true)))]
 #[command(mut_arg("ids", |ids| ids.help(
     "For a list of pairs, everyone, including those in no pair; else the samples' names, in order"
 )))]

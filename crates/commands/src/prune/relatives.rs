@@ -1,5 +1,7 @@
 //! The close pairs of any input.
 
+use std::path::Path;
+
 use base::output::Outputs;
 use base::words::count;
 use base::{InFile, Progress};
@@ -109,7 +111,20 @@ fn of_source(
         Kind::Pedigree => "pedigree relationship (twice the kinship)".to_owned(),
         kind => kind.name().to_owned(),
     };
-    Ok(Relatives { pairs, limits, measure, is_everyone: true, spelling: Spelling::FidAndIid })
+    let spelling = Spelling::new(&pairs.samples, has_fid_column(kind, &inputs[0].path));
+    Ok(Relatives { pairs, limits, measure, is_everyone: true, spelling })
+}
+
+/// PLINK 1 and GCTA, whose files these are, want two columns even where every FID is 0.
+fn has_fid_column(kind: Source, path: &Path) -> bool {
+    use genotypes::formats::Format as Genotypes;
+    match kind {
+        Source::Genotypes => matches!(Genotypes::find(path), Ok((_, Genotypes::Bed))),
+        Source::Matrix => MatrixFile::find(path)
+            .is_ok_and(|file| !matches!(file.format(), Format::Npy | Format::Tsv)),
+        Source::Pedigree => true,
+        Source::Genealogy => false,
+    }
 }
 
 fn king(
@@ -129,7 +144,7 @@ fn king(
     Ok(king.pairs)
 }
 
-fn sparse_file(path: &std::path::Path) -> Option<PairsFile> {
+fn sparse_file(path: &Path) -> Option<PairsFile> {
     let file = MatrixFile::find(path).ok().filter(|file| file.format() == Format::GrmSp)?;
     Some(PairsFile::new(file.path(), PairsFormat::GrmSp))
 }

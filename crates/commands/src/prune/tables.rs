@@ -24,6 +24,11 @@ pub enum Spelling {
 }
 
 impl Spelling {
+    pub(super) fn new(samples: &[SampleId], has_fid_column: bool) -> Self {
+        let has_fids = has_fid_column || samples.iter().any(|id| id.fid.is_some());
+        if has_fids { Self::FidAndIid } else { Self::Iid }
+    }
+
     /// A sample's columns.
     pub fn of(self, id: &SampleId) -> impl Display {
         fmt::from_fn(move |f| {

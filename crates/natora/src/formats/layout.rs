@@ -70,10 +70,12 @@ impl<'a> PairTable<'a> {
         let named = |at: usize| Some((at, Columns::named(&head[at], head.get(at + 1))?));
         if let Some((header, columns)) = (0..head.len()).find_map(named) {
             let ahead = head.split_off(header + 1);
-            return Ok(Self { table, columns, preamble: Vec::new(), ahead });
+            head.pop();
+            return Ok(Self { table, columns, preamble: head, ahead });
         }
-        // With no pair in sight, the first row is read as one, and its fault is named.
-        let first = head[titles..].iter().position(looks_like_pair).unwrap_or(0);
+        // With no pair in sight, a row that is no known header is read as one, to name its fault.
+        let after_header = usize::from(head.get(titles).and_then(value_column).is_some());
+        let first = head[titles..].iter().position(looks_like_pair).unwrap_or(after_header);
         let ahead = head.split_off(titles + first);
         if let Some(row) = ahead.first().filter(|row| row.len() > 3) {
             return Err(row.error(format!(

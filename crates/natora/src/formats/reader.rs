@@ -1,7 +1,7 @@
 //! Reading lists of pairs as they stream.
 
 use base::table::Row;
-use base::words::quoted;
+use base::words::{count, quoted};
 use base::{FileError, Progress, memory};
 use compact_str::CompactString;
 use grm_core::{Kind, Pair, Pairs};
@@ -71,8 +71,10 @@ impl PairReader {
             }
         }
         for row in &preamble {
-            // What names a sample is no header, but a pair with a fault.
-            if row.len() > 1 && row.cells().take(2).any(|cell| self.numbers.contains_key(cell)) {
+            // What names a sample or ends in a fraction is no title, but a pair with a fault.
+            let names_one = row.cells().take(2).any(|cell| self.numbers.contains_key(cell));
+            let has_value = row.parse(row.len() - 1).is_some_and(|value| value.abs() < 1.0);
+            if row.len() > 1 && (names_one || has_value) {
                 self.add(row, &Columns { name: None, ..columns }, &mut tally)?;
             } else {
                 tally.skipped_lines.push(row.line());
@@ -84,9 +86,9 @@ impl PairReader {
     fn add(&mut self, row: &Row, columns: &Columns, tally: &mut Tally) -> Result<(), FileError> {
         if row.len() > columns.width || row.cells_written() < columns.width {
             return Err(row.error(format!(
-                "this row has {} columns, where {} are expected; complete it, or quote IDs that \
-                 have blanks in them",
-                row.len(),
+                "this row has {}, where {} are expected; complete it, or quote IDs that have \
+                 blanks in them",
+                count(row.len(), "column"),
                 columns.width
             )));
         }

@@ -13,6 +13,8 @@ const HOT: f64 = 4.0;
 const COLD: f64 = 9.0;
 /// An even swap is taken once in 2^TOLL times. Siblings would otherwise spend the steps on them.
 const TOLL: f64 = 3.0;
+/// Where weights differ, this share of the steps settles large differences, and the rest small ones.
+const COARSE: f64 = 0.75;
 /// With steps for fewer passes over the graph, heat would only undo the start.
 const FEWEST_PASSES: u64 = 100;
 /// The sweeps between two merges of the current set into the best.
@@ -33,12 +35,12 @@ pub fn improve(
     let mut walk = Walk::new(graph, weights, start, seed);
     let hot = if total / graph.size() < FEWEST_PASSES { 2.0 * COLD } else { HOT };
     let (heaviest, finest) = scales(weights);
-    let mut sweeps = 0;
+    let (coarse, mut sweeps) = (if finest < heaviest { COARSE } else { 1.0 }, 0);
     while !budget.is_spent() {
         let done = 1.0 - budget.left() as f64 / total as f64;
-        // Small differences of weight are settled last, once the large ones are.
-        let scale = between(heaviest, finest, (2.0 * done - 1.0).max(0.0));
-        budget.spend(walk.sweep(hot + (COLD - hot).max(0.0) * done, scale));
+        let coldness = hot + (COLD - hot).max(0.0) * (done / coarse).min(1.0);
+        let scale = between(heaviest, finest, (done - coarse).max(0.0) / (1.0 - COARSE));
+        budget.spend(walk.sweep(coldness, scale));
         sweeps += 1;
         if sweeps % MERGE_EVERY == 0 || budget.is_spent() {
             budget.spend(merge(graph, weights, &mut best, &walk.kept));
@@ -91,7 +93,7 @@ impl<'a> Walk<'a> {
             }
             let unit = scale.min(self.weights[v] as f64);
             steps += 8;
-            if loss < 0 || loss as f64 * coldness <= unit * (self.surprise() - TOLL) {
+            if loss as f64 * coldness <= unit * (self.surprise() - TOLL) {
                 steps += self.keep(v);
             }
         }

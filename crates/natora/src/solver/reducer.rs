@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
+use std::ops::Range;
 
 use crate::budget::{Budget, Supervisor};
 use crate::graph::Graph;
@@ -25,12 +26,19 @@ pub struct Vertex {
     pub is_queued: bool,
 }
 
+impl Vertex {
+    #[inline]
+    pub fn places(&self) -> Range<usize> {
+        self.start..self.start + self.listed as usize
+    }
+}
+
 /// How to decide a vertex, once all that were left after it are decided.
 pub enum Step {
     /// Keep it, unless one of these is kept.
     KeepUnless(usize, Vec<u32>),
-    /// It came to stand for both of these neighbours; keep either them or it.
-    Fold(usize, [usize; 2]),
+    /// One neighbour of `middle` came to stand for both; keep either them or it.
+    Fold { middle: usize, merged: usize, absorbed: usize },
 }
 
 pub struct Reducer<'a> {
@@ -145,7 +153,9 @@ impl<'a> Reducer<'a> {
                 Step::KeepUnless(v, ref rivals) => {
                     kept[v] = !rivals.iter().any(|&u| kept[u as usize]);
                 }
-                Step::Fold(v, [a, b]) => (kept[a], kept[b], kept[v]) = (kept[v], kept[v], !kept[v]),
+                Step::Fold { middle, merged, absorbed } => {
+                    (kept[absorbed], kept[middle]) = (kept[merged], !kept[merged]);
+                }
             }
         }
     }
@@ -163,8 +173,7 @@ impl<'a> Reducer<'a> {
     /// The neighbours, and perhaps some that are gone.
     #[inline]
     pub fn listed(&self, v: usize) -> impl Iterator<Item = usize> + use<'_> {
-        let Vertex { start, listed, .. } = self.vertices[v];
-        self.arena[start..start + listed as usize].iter().map(|&u| u as usize)
+        self.arena[self.vertices[v].places()].iter().map(|&u| u as usize)
     }
 
     /// Drops from a vertex's list those that are gone.
@@ -173,7 +182,7 @@ impl<'a> Reducer<'a> {
         let Vertex { start, listed, degree, .. } = self.vertices[v];
         if listed > degree {
             let mut end = start;
-            for at in start..start + listed as usize {
+            for at in self.vertices[v].places() {
                 self.arena[end] = self.arena[at];
                 end += usize::from(self.is_left(self.arena[at] as usize));
             }
@@ -199,10 +208,9 @@ impl<'a> Reducer<'a> {
     }
 
     pub fn remove(&mut self, v: usize) {
-        let Vertex { start, listed, .. } = self.vertices[v];
         self.vertices[v].weight = 0;
         self.left -= 1;
-        for at in start..start + listed as usize {
+        for at in self.vertices[v].places() {
             let u = self.arena[at] as usize;
             if self.is_left(u) {
                 self.vertices[u].degree -= 1;

@@ -10,6 +10,13 @@ const LARGEST_CONFINING_SET: usize = 12;
 
 impl Reducer<'_> {
     pub fn apply_quick_rules(&mut self, v: usize, neighbours: &mut Vec<usize>) {
+        let degree = self.vertices[v].degree;
+        // In a clique, no neighbour has fewer neighbours. Most vertices fail this at once.
+        let has_fewer = |u: usize| self.is_left(u) && self.vertices[u].degree < degree;
+        let fewer = if degree > 2 { self.listed(v).position(has_fewer) } else { None };
+        if let Some(read) = fewer {
+            return self.budget.spend(read);
+        }
         self.tidy(v);
         neighbours.clear();
         neighbours.extend(self.listed(v));
@@ -21,12 +28,8 @@ impl Reducer<'_> {
         }
     }
 
-    /// Whether the neighbours of one vertex are all adjacent.
     fn is_clique(&mut self, members: &[usize]) -> bool {
-        let degree = |&u: &usize| self.vertices[u].degree as usize;
-        if members.iter().any(|u| degree(u) < members.len()) {
-            return false;
-        }
+        let degree = |&u: &usize| self.vertices[u].degree;
         // The longest list need not be read: the others show all its edges.
         let (hub, mark) = (members.iter().copied().max_by_key(degree), self.new_mark());
         members.iter().for_each(|&u| self.vertices[u].mark = mark);
@@ -64,32 +67,37 @@ impl Reducer<'_> {
         {
             return;
         }
-        self.remove(a);
-        self.remove(b);
-        let (start, mark) = (self.arena.len(), self.new_mark());
-        self.vertices[v].mark = mark;
-        for (old, Vertex { start, listed, .. }) in [(a, first), (b, second)] {
-            for at in start..start + listed as usize {
-                let u = self.arena[at] as usize;
-                if self.is_left(u) && std::mem::replace(&mut self.vertices[u].mark, mark) != mark {
-                    self.arena.push(u as u32);
-                    self.relink(u, old, v);
-                }
-            }
-        }
-        let degree = (self.arena.len() - start) as u32;
-        let weight = first.weight + second.weight - own.weight;
-        self.vertices[v] = Vertex { weight, start, listed: degree, degree, ..self.vertices[v] };
-        self.record(Step::Fold(v, [a, b]), own.weight);
+        let (merged, absorbed) = if first.degree >= second.degree { (a, b) } else { (b, a) };
+        self.remove(v);
+        self.absorb(merged, absorbed);
+        self.vertices[merged].weight = first.weight + second.weight - own.weight;
+        self.record(Step::Fold { middle: v, merged, absorbed }, own.weight);
     }
 
-    /// Gives `u` the neighbour `new`, in the place that `old` has left in its list.
-    fn relink(&mut self, u: usize, old: usize, new: usize) {
-        let Vertex { start, listed, .. } = self.vertices[u];
-        let list = &mut self.arena[start..start + listed as usize];
-        list.iter_mut().filter(|x| **x as usize == old).for_each(|x| *x = new as u32);
-        self.vertices[u].degree += 1;
-        self.budget.spend(listed as usize);
+    /// Removes `absorbed`, and gives its neighbours to `merged`, in the place that it has left in
+    /// their lists. The list of `merged` moves to the arena's end, where it can grow.
+    fn absorb(&mut self, merged: usize, absorbed: usize) {
+        self.remove(absorbed);
+        if self.vertices[merged].listed > 2 * self.vertices[merged].degree {
+            self.tidy(merged);
+        }
+        let start = self.arena.len();
+        self.arena.extend_from_within(self.vertices[merged].places());
+        for at in self.vertices[absorbed].places() {
+            let u = self.arena[at] as usize;
+            let list = &mut self.arena[self.vertices[u].places()];
+            self.budget.spend(list.len());
+            if self.vertices[u].weight > 0 && !list.contains(&(merged as u32)) {
+                list.iter_mut()
+                    .filter(|x| **x as usize == absorbed)
+                    .for_each(|x| *x = merged as u32);
+                self.arena.push(u as u32);
+                self.vertices[u].degree += 1;
+                self.vertices[merged].degree += 1;
+            }
+        }
+        let listed = (self.arena.len() - start) as u32;
+        self.vertices[merged] = Vertex { start, listed, ..self.vertices[merged] };
     }
 
     /// Whether some heaviest set lacks `v`, which includes that a neighbour dominates it.
@@ -103,8 +111,8 @@ impl Reducer<'_> {
         for _ in 0..LARGEST_CONFINING_SET {
             self.tidy(member);
             self.vertices[member].mark = mark;
-            let Vertex { weight, start, listed, .. } = self.vertices[member];
-            for u in self.arena[start..start + listed as usize].iter().map(|&u| u as usize) {
+            let weight = self.vertices[member].weight;
+            for u in self.arena[self.vertices[member].places()].iter().map(|&u| u as usize) {
                 if std::mem::replace(&mut self.vertices[u].mark, mark) != mark {
                     self.pressure[u] = 0;
                     frontier.push(u);
