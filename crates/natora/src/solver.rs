@@ -29,9 +29,10 @@ const ROUNDS: [f64; 3] = [0.004, 0.066, 0.93];
 const PARTS: [u64; 3] = [3, 1, 12];
 /// The independent runs of annealing in a round, which can go side by side.
 const RUNS: u64 = 4;
-/// A knot with more vertices misses the processor's cache, so each step takes several times longer.
+/// A knot with more vertices misses the processor's cache at each step, and could not be cooled
+/// slowly in any case. It gets this many times fewer steps, all in one run.
 const CACHED: usize = 1 << 15;
-const CACHE_MISS: u64 = 24;
+const CACHE_MISS: u64 = 48;
 
 pub struct Solution {
     /// A maximal independent set.
@@ -130,7 +131,8 @@ impl Knot {
     }
 
     fn search(&mut self, steps: u64, round: u64, supervisor: &Supervisor) {
-        let steps = if self.graph.len() > CACHED { steps / CACHE_MISS } else { steps };
+        let (steps, runs) =
+            if self.graph.len() > CACHED { (steps / CACHE_MISS, 1) } else { (steps, RUNS) };
         let [branching, covering, annealing] =
             PARTS.map(|part| steps / PARTS.iter().sum::<u64>() * part);
         let (floor, Self { graph, weights, cover, best, bound, .. }) = (self.weight(), self);
@@ -144,11 +146,11 @@ impl Knot {
             return;
         }
         let run = |run| {
-            let budget = supervisor.budget(annealing / RUNS);
+            let budget = supervisor.budget(annealing / runs);
             anneal::improve(graph, weights, best, round * RUNS + run, budget)
         };
         let (results, ()): (Vec<_>, _) = rayon::join(
-            || (0..RUNS).into_par_iter().map(run).collect(),
+            || (0..runs).into_par_iter().map(run).collect(),
             || cover.improve(graph, weights, floor, round, supervisor.budget(covering)),
         );
         results.iter().for_each(|result| _ = anneal::merge(graph, weights, best, result));

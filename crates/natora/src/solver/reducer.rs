@@ -10,8 +10,10 @@ use crate::graph::Graph;
 /// The costly rules stop after this many steps, and this many more for each edge and vertex.
 const STEPS: u64 = 1 << 30;
 const STEPS_PER_EDGE: u64 = 64;
-/// Passes of the costliest rule go on while each removes one vertex in this many.
+/// Passes of the costliest rule go on while one test in this many removes a vertex. In a large
+/// graph, that is judged after each stretch of tests.
 const WORTHWHILE: usize = 100;
+const LONGEST_PASS: usize = 1 << 15;
 
 /// All that the rules ask of a vertex, in half a cache line.
 #[derive(Clone, Copy)]
@@ -82,16 +84,23 @@ impl<'a> Reducer<'a> {
     pub fn reduce(&mut self) {
         let mut scratch = Vec::new();
         self.settle(&mut scratch);
-        while self.left > 0 {
-            let before = self.left;
-            for v in 0..self.vertices.len() {
-                if self.is_left(v) && !self.budget.is_spent() && self.is_unconfined(v, &mut scratch)
-                {
+        let mut turns = (0..self.vertices.len()).cycle();
+        while self.left > 0 && !self.budget.is_spent() {
+            let (before, mut tested) = (self.left, 0);
+            for v in turns.by_ref().take(self.vertices.len()) {
+                if !self.is_left(v) {
+                    continue;
+                }
+                if self.is_unconfined(v, &mut scratch) {
                     self.remove(v);
                     self.settle(&mut scratch);
                 }
+                tested += 1;
+                if tested == LONGEST_PASS || self.budget.is_spent() {
+                    break;
+                }
             }
-            if (before - self.left) * WORTHWHILE < self.left {
+            if (before - self.left) * WORTHWHILE < tested {
                 break;
             }
         }
