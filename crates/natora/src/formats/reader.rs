@@ -162,21 +162,27 @@ impl PairReader {
 
     /// Everyone who was named, in the order of their IDs, and the pairs in the order of the lists.
     pub fn finish(self) -> Result<Pairs, Error> {
-        let (mut keys, mut pairs) = (Vec::from_iter(self.numbers), self.pairs);
+        let keys = self.numbers.into_iter().map(|(key, number)| (prefix(&key), key, number));
+        let (mut keys, mut pairs) = (Vec::from_iter(keys), self.pairs);
         keys.par_sort_unstable();
         let mut rows = vec![0; keys.len()];
-        keys.iter().zip(0..).for_each(|(&(_, number), row)| rows[number as usize] = row);
+        keys.iter().zip(0..).for_each(|(&(.., number), row)| rows[number as usize] = row);
         for pair in &mut pairs {
             let (a, b) = (rows[pair.i as usize], rows[pair.j as usize]);
             (pair.i, pair.j) = (a.max(b), a.min(b));
         }
-        let ids = keys.iter().map(|(key, _)| id(key));
+        let ids = keys.iter().map(|(_, key, _)| id(key));
         Ok(Pairs {
             samples: Samples::new(ids).map_err(FileError::new)?,
             kind: Kind::Unknown,
             pairs,
         })
     }
+}
+
+/// The start of a key as a number, which sorts as the text does and is much quicker to compare.
+fn prefix(key: &str) -> u64 {
+    u64::from_be_bytes(std::array::from_fn(|at| key.as_bytes().get(at).copied().unwrap_or(0)))
 }
 
 fn id(key: &str) -> SampleId {

@@ -31,9 +31,17 @@ impl Reducer<'_> {
     fn is_clique(&mut self, members: &[usize]) -> bool {
         let degree = |&u: &usize| self.vertices[u].degree;
         // The longest list need not be read: the others show all its edges.
-        let (hub, mark) = (members.iter().copied().max_by_key(degree), self.new_mark());
+        let Some(hub) = members.iter().copied().max_by_key(degree) else { return true };
+        // One missing edge is found in one list, without a visit to each vertex in it.
+        if let Some(&u) = members.iter().find(|&&u| u != hub) {
+            self.budget.spend(self.vertices[u].listed as usize);
+            if !self.arena[self.vertices[u].places()].contains(&(hub as u32)) {
+                return false;
+            }
+        }
+        let mark = self.new_mark();
         members.iter().for_each(|&u| self.vertices[u].mark = mark);
-        members.iter().filter(|&&u| Some(u) != hub).all(|&u| {
+        members.iter().filter(|&&u| u != hub).all(|&u| {
             self.budget.spend(self.vertices[u].listed as usize);
             self.listed(u).filter(|&x| self.vertices[x].mark == mark).count() + 1 == members.len()
         })
