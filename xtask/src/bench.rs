@@ -5,6 +5,7 @@ mod grm;
 mod job;
 mod pca;
 pub mod peers;
+mod prune;
 mod sim;
 
 use std::collections::HashMap;
@@ -25,6 +26,7 @@ const GROUPS: &[(&str, Prepare, &[Job])] = &[
     ("grm", peers::common, grm::GRM),
     ("pca", pca::prepare, pca::JOBS),
     ("sim", peers::common, sim::SIM),
+    ("prune", prune::prepare, prune::JOBS),
 ];
 
 /// A time is the least of this many runs, or of as many as start within the seconds.

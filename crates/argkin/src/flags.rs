@@ -42,6 +42,8 @@ pub enum Command {
         after_help = "Example:\n  argkin compare array.bed cohort.trees --epochs 0,100,1000,inf"
     )]
     Compare(Box<commands::compare::Options>),
+    #[command(flatten)]
+    Prune(Box<crate::prune::Command>),
     /// Write genotypes, filtered, as .bed or VCF
     #[command(after_help = "Example:\n  argkin convert cohort.vcf.gz --ld-prune 0.2 -o pruned.bed")]
     Convert(Box<commands::convert::Options>),

@@ -7,6 +7,7 @@
 mod flags;
 mod pictures;
 mod plots;
+mod prune;
 mod terminal;
 
 use std::ffi::OsString;
@@ -65,6 +66,7 @@ fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
             let (report, summary) = commands::compare::run(options, progress)?;
             print(report).map(|()| summary)
         }
+        Command::Prune(command) => command.run(progress),
         Command::Convert(options) => commands::convert::run(options, progress),
         Command::Sim(simulation) => match &**simulation {
             Simulation::Arg(options) => sim::arg::run(options, progress),

@@ -31,6 +31,7 @@ mod input;
 mod labels;
 pub mod merge;
 pub mod pca;
+pub mod prune;
 mod ranges;
 pub mod sim;
 mod source;

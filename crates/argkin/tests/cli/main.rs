@@ -5,6 +5,7 @@ mod egrm;
 mod grm;
 mod merge;
 mod pca;
+mod prune;
 mod reference;
 mod sandbox;
 mod sim;
