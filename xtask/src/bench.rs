@@ -3,6 +3,7 @@
 mod egrm;
 mod grm;
 mod job;
+mod lmm;
 mod peers;
 mod sim;
 
@@ -23,6 +24,7 @@ const GROUPS: &[(&str, Prepare, &[Job])] = &[
     ("formats", peers::common, egrm::FORMATS),
     ("grm", peers::common, grm::GRM),
     ("sim", peers::common, sim::SIM),
+    ("lmm", lmm::prepare, lmm::JOBS),
 ];
 
 /// A time is the least of this many runs, or of as many as start within the seconds.

@@ -30,6 +30,8 @@ pub enum Command {
     /// Compute a classic relationship matrix, or KING kinship, from genotypes
     #[command(after_help = "Example:\n  argkin grm cohort.bed --maf 0.01 -o cohort.grm.bin")]
     Grm(Box<commands::grm::Options>),
+    #[command(flatten)]
+    Lmm(Box<crate::lmm::Command>),
     /// Write genotypes, filtered, as .bed or VCF
     #[command(after_help = "Example:\n  argkin convert cohort.vcf.gz --ld-prune 0.2 -o pruned.bed")]
     Convert(Box<commands::convert::Options>),

@@ -5,6 +5,7 @@
 //! ```
 
 mod flags;
+mod lmm;
 mod plots;
 mod terminal;
 
@@ -55,6 +56,7 @@ fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
     match command {
         Command::Egrm(options) => commands::egrm::run(options, progress),
         Command::Grm(options) => commands::grm::run(options, progress),
+        Command::Lmm(command) => command.run(progress),
         Command::Convert(options) => commands::convert::run(options, progress),
         Command::Sim(simulation) => match &**simulation {
             Simulation::Arg(options) => sim::arg::run(options, progress),

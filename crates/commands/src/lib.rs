@@ -27,6 +27,7 @@ mod genealogies;
 pub mod grm;
 pub mod info;
 mod input;
+pub mod lmm;
 pub mod merge;
 mod ranges;
 pub mod sim;

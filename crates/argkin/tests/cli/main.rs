@@ -3,6 +3,7 @@
 mod bad_input;
 mod egrm;
 mod grm;
+mod lmm;
 mod merge;
 mod reference;
 mod sandbox;
