@@ -1,0 +1,102 @@
+//! `argkin reml`, `blup` and `gwas`: mixed models on any source of relatedness.
+
+pub mod blup;
+mod effects;
+pub mod gwas;
+mod hsq;
+mod kinship;
+pub mod reml;
+mod scan;
+mod snp_effects;
+mod traits;
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use base::output::Outputs;
+use base::words::examples;
+use base::{FileError, InFile};
+use genotypes::{Chromosomes, Filter};
+use samples::Samples;
+
+use crate::input::Source;
+use crate::{Error, SampleOptions, SourceOptions};
+pub use effects::ModelOptions;
+pub use scan::{Scan, Tested};
+pub use traits::TraitOptions;
+
+impl From<lmm_reml::Error> for Error {
+    fn from(error: lmm_reml::Error) -> Self {
+        match error {
+            lmm_reml::Error::Cancelled(error) => error.into(),
+            lmm_reml::Error::Memory(error) => error.into(),
+            other => FileError::new(other).into(),
+        }
+    }
+}
+
+/// The options for one of several kinds of input. `--ids` and `--ploidy` go by position, so they
+/// are kept for the kind that is likeliest to lack names.
+fn options_for(options: &SourceOptions, kind: Source, all: &[Source]) -> SourceOptions {
+    let unnamed = [Source::Genealogy, Source::Matrix, Source::Genotypes]
+        .into_iter()
+        .find(|kind| all.contains(kind));
+    match unnamed.is_none_or(|unnamed| unnamed == kind) {
+        true => options.clone(),
+        false => {
+            let samples = SampleOptions { ids: None, ploidy: None, ..options.samples.clone() };
+            SourceOptions { samples, ..options.clone() }
+        }
+    }
+}
+
+/// The rows of `first` whose samples `other` has too.
+fn shared_rows(first: &Samples, other: &Samples) -> Result<Vec<usize>, FileError> {
+    let found = other.locate(first).map_err(FileError::new)?;
+    let rows: Vec<_> = (0..first.len()).filter(|&row| found[row].is_some()).collect();
+    if rows.is_empty() {
+        let (these, those) = (examples(other.iter()), examples(first.iter()));
+        return Err(FileError::new(format!(
+            "no ID in common: this input has {these}, and the first has {those}; name them alike with --ids"
+        )));
+    }
+    Ok(rows)
+}
+
+/// The row in `all` of each `wanted` sample.
+fn rows_of(wanted: &Samples, all: &Samples) -> Result<Vec<usize>, FileError> {
+    let found = all.locate(wanted).map_err(FileError::new)?;
+    let lacking = wanted.iter().zip(&found).filter(|(_, row)| row.is_none()).map(|(id, _)| id);
+    found.iter().copied().collect::<Option<_>>().ok_or_else(|| {
+        FileError::new(format!(
+            "this input lacks {}; list the samples to use with --keep",
+            examples(lacking)
+        ))
+    })
+}
+
+/// The filter of a matrix, which takes the autosomes unless it is told otherwise.
+fn on_autosomes(filter: Filter) -> Filter {
+    Filter { chromosomes: filter.chromosomes.or(Some(Chromosomes::Autosomes)), ..filter }
+}
+
+fn write_text(
+    outputs: &mut Outputs,
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), FileError> {
+    let mut file = BufWriter::new(outputs.create(path)?);
+    write(&mut file).and_then(|()| file.flush()).in_file(path)
+}
+
+/// A cell of a table: seven digits, or `NA`.
+struct Cell(Option<f64>);
+
+impl std::fmt::Display for Cell {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.0.filter(|value| value.is_finite()) {
+            Some(value) => write!(f, "{:.6e}", value + 0.0),
+            None => f.write_str("NA"),
+        }
+    }
+}

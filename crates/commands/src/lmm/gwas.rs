@@ -1,0 +1,167 @@
+//! `argkin gwas`: a test of each variant, given relatedness and covariates.
+
+use std::path::PathBuf;
+
+use base::output::Outputs;
+use base::words::{count, quoted};
+use base::{InFile, Progress};
+use lmm_reml::association::{self, Method};
+
+use super::kinship::{Kinship, Sources};
+use super::scan::{Scan, Table};
+use super::{TraitOptions, options_for, shared_rows, traits};
+use crate::input::Source;
+use crate::{Draft, Error, GrmDefinition, Input, SourceOptions, Summary};
+
+/// The options of [`run`].
+#[derive(Debug, Clone, PartialEq, Default, clap::Args)]
+pub struct Options {
+    /// The variants to test: genotypes, alignments, Rtab, k-mers, or ARGs with mutations
+    #[arg(value_name = "GENOTYPES", required = true)]
+    pub inputs: Vec<Input>,
+    /// The table of tests
+    #[arg(short, long, value_name = "OUT")]
+    pub output: PathBuf,
+    /// The relatedness; parts written CHR=FILE are each left out for their own chromosome
+    /// [default: the genotypes, leaving one chromosome out]
+    #[arg(long, value_name = "SOURCE", num_args = 1..)]
+    pub grm: Vec<Input>,
+    /// No random effect: plain linear or logistic regression
+    #[arg(long, conflicts_with_all = ["grm", "refit"])]
+    pub no_grm: bool,
+    /// Estimate the variance ratio again for each variant, and add likelihood-ratio and score tests
+    #[arg(long)]
+    pub refit: bool,
+    /// Treat a binary trait as a quantity, as GEMMA and pyseer do; unsafe if cases are few
+    #[arg(long)]
+    pub linear: bool,
+    /// Which trait.
+    #[command(flatten)]
+    pub traits: TraitOptions,
+    /// How the inputs are read.
+    #[command(flatten)]
+    pub source: SourceOptions,
+}
+
+impl Options {
+    fn check(&self) -> Result<(), Error> {
+        let kind = (!self.grm.is_empty()).then(|| self.source.kind_of(&self.grm)).transpose()?;
+        self.source.check_heeded(&[Source::Genotypes, kind.unwrap_or(Source::Genotypes)])?;
+        let has_own_matrix = !self.no_grm && kind.is_none_or(|kind| kind == Source::Genotypes);
+        let fault = if !self.source.genealogy.epochs.is_empty() {
+            "gwas takes one matrix; use --time in place of --epochs"
+        } else if !has_own_matrix && self.source.definition != GrmDefinition::default() {
+            "the options under Matrix of genotypes in --help need a matrix of genotypes; drop them"
+        } else if !has_own_matrix
+            && kind != Some(Source::Genealogy)
+            && self.source.weights.alpha.is_some()
+        {
+            "--alpha needs a matrix that is made from genotypes or a genealogy; drop it"
+        } else {
+            return Ok(());
+        };
+        Err(Error::usage(fault))
+    }
+
+    /// How the variants are read, and how `--grm` is.
+    fn sources(&self) -> Result<[SourceOptions; 2], Error> {
+        let kinds = self.inputs.iter().chain(&self.grm).map(|input| Source::of(&input.path));
+        let kinds = kinds.collect::<Result<Vec<_>, _>>()?;
+        let kind = |kind: Option<&Source>| kind.copied().unwrap_or(Source::Genotypes);
+        let [variants, mut matrix] =
+            [kinds.first(), kinds.last()].map(|own| options_for(&self.source, kind(own), &kinds));
+        // Testing one chromosome should not make the matrix of that one alone.
+        matrix.variants.chr.clear();
+        Ok([variants, matrix])
+    }
+}
+
+/// Tests the variants and writes the table.
+pub fn run(options: &Options, progress: Progress) -> Result<Draft<Scan>, Error> {
+    let (mut summary, mut outputs) = (Summary::default(), Outputs::default());
+    options.check()?;
+    let (tables, [source, for_matrix]) = (options.traits.open(&mut outputs)?, options.sources()?);
+    let filter = source.variants.filter(&source.weights)?;
+    let (genotypes, paths) =
+        source.variants.open(&options.inputs, &source.samples, &mut summary)?;
+    outputs.protect(paths.iter().chain(source.definition.paths()));
+    outputs.check(&options.output)?;
+
+    let given = Sources::open(&options.grm, &for_matrix, &mut outputs, &mut summary, progress)?;
+    let mut cohort = genotypes.clone();
+    if let Some(given) = &given {
+        cohort = cohort
+            .select(&shared_rows(cohort.samples(), given.samples()).in_file(&options.grm[0].path)?);
+        summary.note(format!(
+            "The genotypes and --grm have {} in common",
+            count(cohort.samples().len(), "sample")
+        ));
+    }
+    let of = traits::only(tables.join(cohort.samples(), false, None, &mut summary)?)?;
+    let (analysed, records) = (cohort.select(&of.records.samples), &of.records);
+    let method = match (of.cases.is_some() && !options.linear, options.refit) {
+        (true, true) => {
+            let name = quoted(&of.name);
+            return Err(Error::usage(format!(
+                "the trait {name} is binary, and --refit is for the linear model; drop it or add --linear"
+            )));
+        }
+        (true, false) => Method::Logistic,
+        (false, true) => Method::Refit,
+        (false, false) => Method::Linear,
+    };
+    let mut kinship = match given {
+        Some(given) => Some(given.sum(analysed.samples(), &mut outputs, &mut summary, progress)?),
+        None if options.no_grm => None,
+        None => {
+            let own = Kinship::of_genotypes(
+                &genotypes,
+                &for_matrix,
+                analysed.samples(),
+                &mut summary,
+                progress,
+            );
+            Some(own.map_err(|error| error.in_inputs(&options.inputs))?)
+        }
+    };
+    let model = if method == Method::Logistic { "logistic" } else { "linear" };
+    summary.note(match &kinship {
+        Some(kinship) => format!("Fitted a {model} mixed model, {}", kinship.describe()),
+        None => format!("Fitted a {model} model, with no random effect"),
+    });
+
+    let mut table = Table::create(&options.output, options.refit, &mut outputs)?;
+    let (mut stream, mut current) = (analysed.stream(&filter, progress)?, None);
+    while let Some(block) = stream
+        .next(association::block_len(records.values.len()))
+        .map_err(|error| Error::from(error).in_inputs(&options.inputs))?
+    {
+        let parts = match &kinship {
+            Some(kinship) => kinship.parts_of(block.variants(), &mut summary),
+            None => vec![None; block.len()],
+        };
+        let mut first = 0;
+        for run in parts.chunk_by(|a, b| a == b) {
+            let (design, blame) =
+                (|| records.design.clone(), |error| options.traits.blame(&of.name, error));
+            let test = match (current.take().filter(|&(part, _)| part == run[0]), &mut kinship) {
+                (Some((_, test)), _) => test,
+                (None, Some(kinship)) => {
+                    let matrix = kinship
+                        .without(run[0], progress)
+                        .map_err(|error| error.in_inputs(&options.inputs))?;
+                    association::mixed(matrix, design(), &records.values, method, progress)
+                        .map_err(blame)?
+                }
+                (None, None) => {
+                    association::plain(design(), &records.values, method).map_err(blame)?
+                }
+            };
+            table.add(block, first, &test.test_genotypes(block, first..first + run.len())?)?;
+            (first, current) = (first + run.len(), Some((run[0], test)));
+        }
+    }
+    crate::variants::note_pass(stream.summary(), &mut summary);
+    let result = table.finish(of.name.clone(), &mut summary)?;
+    Ok(Draft { result, outputs, summary })
+}

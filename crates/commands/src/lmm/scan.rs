@@ -1,0 +1,160 @@
+//! The table of an association scan, and what its plots need.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use base::output::Outputs;
+use base::words::count;
+use base::{FileError, InFile};
+use genotypes::{Block, Counts, Variant};
+use lmm_reml::PValue;
+use lmm_reml::association::{Outcome, Untestable, inflation};
+
+use super::Cell;
+use crate::Summary;
+
+/// The p-values of a scan.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Scan {
+    /// The trait.
+    pub name: String,
+    /// The chromosomes, in the input's order.
+    pub chromosomes: Vec<String>,
+    /// The variants that could be tested, in the input's order.
+    pub tested: Vec<Tested>,
+    /// The genomic inflation factor, if any could.
+    pub inflation: Option<f64>,
+}
+
+/// A variant that was tested.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tested {
+    /// Its place in [`Scan::chromosomes`].
+    pub chromosome: usize,
+    /// Its position; 0 if it has none.
+    pub position: u64,
+    /// Its p-value.
+    pub p_value: PValue,
+}
+
+impl Scan {
+    /// Bonferroni's threshold for a family-wise error of 0.05.
+    pub fn threshold(&self) -> f64 {
+        0.05 / self.tested.len().max(1) as f64
+    }
+}
+
+pub(crate) struct Table<'a> {
+    path: &'a Path,
+    file: BufWriter<File>,
+    has_refits: bool,
+    scan: Scan,
+    numbers: HashMap<String, usize>,
+    untested: BTreeMap<Untestable, usize>,
+    best: Option<(PValue, String)>,
+}
+
+impl<'a> Table<'a> {
+    pub fn create(
+        path: &'a Path,
+        has_refits: bool,
+        outputs: &mut Outputs,
+    ) -> Result<Self, FileError> {
+        let mut file = BufWriter::with_capacity(1 << 16, outputs.create(path)?);
+        let refits = if has_refits { "\tp_lrt\tp_score" } else { "" };
+        writeln!(
+            file,
+            "id\tchromosome\tbase_pair_location\teffect_allele\tother_allele\tbeta\tstandard_error\t\
+             effect_allele_frequency\tp_value\tn\tneg_log_10_p_value{refits}\treason"
+        )
+        .in_file(path)?;
+        let (scan, numbers, untested) = Default::default();
+        Ok(Self { path, file, has_refits, scan, numbers, untested, best: None })
+    }
+
+    /// Adds the outcomes of a block's variants from `first` on.
+    pub fn add(
+        &mut self,
+        block: &Block,
+        first: usize,
+        outcomes: &[Outcome],
+    ) -> Result<(), FileError> {
+        for (at, outcome) in (first..).zip(outcomes) {
+            let variant = &block.variants()[at];
+            self.write(variant, &block.counts()[at], outcome).in_file(self.path)?;
+            match outcome {
+                Ok(found) => self.keep(variant, found.p_value),
+                Err(reason) => *self.untested.entry(*reason).or_default() += 1,
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, variant: &Variant, counts: &Counts, outcome: &Outcome) -> io::Result<()> {
+        let (out, found) = (&mut self.file, outcome.ok());
+        let [chromosome, effect, other] =
+            [&variant.chromosome, &variant.alternate, &variant.reference]
+                .map(|text| if text.is_empty() { "." } else { text });
+        write!(out, "{variant}\t{chromosome}\t{}\t{effect}\t{other}", variant.position)?;
+        let frequency = (counts.alleles > 0).then(|| counts.frequency());
+        let numbers =
+            [found.map(|found| found.beta), found.map(|found| found.standard_error), frequency];
+        numbers.into_iter().try_for_each(|number| write!(out, "\t{}", Cell(number)))?;
+        let write_p = |out: &mut BufWriter<File>, p: Option<PValue>| match p {
+            Some(p) => write!(out, "\t{p}"),
+            None => write!(out, "\tNA"),
+        };
+        let p_value = found.map(|found| found.p_value);
+        write_p(out, p_value)?;
+        write!(
+            out,
+            "\t{}\t{}",
+            counts.calls[..3].iter().sum::<u32>(),
+            Cell(p_value.map(PValue::neg_log10))
+        )?;
+        if self.has_refits {
+            let refit = found.and_then(|found| found.refit);
+            write_p(out, refit.map(|refit| refit.p_lrt))?;
+            write_p(out, refit.map(|refit| refit.p_score))?;
+        }
+        writeln!(out, "\t{}", outcome.err().map_or(".", Untestable::name))
+    }
+
+    fn keep(&mut self, variant: &Variant, p_value: PValue) {
+        let chromosome =
+            self.numbers.get(variant.chromosome.as_str()).copied().unwrap_or_else(|| {
+                self.scan.chromosomes.push(variant.chromosome.to_string());
+                let next = self.numbers.len();
+                *self.numbers.entry(variant.chromosome.to_string()).or_insert(next)
+            });
+        self.scan.tested.push(Tested { chromosome, position: variant.position, p_value });
+        if self.best.as_ref().is_none_or(|(best, _)| p_value < *best) {
+            self.best = Some((p_value, variant.to_string()));
+        }
+    }
+
+    pub fn finish(mut self, name: String, summary: &mut Summary) -> Result<Scan, FileError> {
+        self.file.flush().in_file(self.path)?;
+        for (reason, variants) in self.untested {
+            summary.tally(variants, "variant", &format!("Not tested for being {}", reason.name()));
+        }
+        let mut p_values: Vec<_> = self.scan.tested.iter().map(|each| each.p_value).collect();
+        let scan = Scan { name, inflation: inflation(&mut p_values), ..self.scan };
+        if let Some((inflation, (least, variant))) = scan.inflation.zip(self.best) {
+            let hits = p_values.iter().filter(|p| p.value() < scan.threshold()).count();
+            summary.note(format!(
+                "Tested {}; genomic inflation factor {inflation:.3}",
+                count(p_values.len(), "variant")
+            ));
+            summary.note(format!(
+                "Below the Bonferroni threshold {:.2e}: {}; the least p-value is {least:.2}, at {}",
+                scan.threshold(),
+                count(hits, "variant"),
+                base::words::quoted(variant)
+            ));
+        }
+        Ok(scan)
+    }
+}

@@ -1,0 +1,72 @@
+//! The exact score and information, from V⁻¹.
+
+use base::Progress;
+use genotypes::simd::vectorised;
+use grm_core::Triangle;
+
+use super::ascent::{Engine, Point};
+use super::average_information;
+use crate::algebra::{Square, dot, interleave, view};
+use crate::cholesky::Cholesky;
+use crate::stack::{Entries, Stack, Term};
+use crate::{Error, Factor};
+
+pub struct Dense<'a> {
+    stack: &'a Stack<'a>,
+    terms: Vec<Triangle>,
+}
+
+impl<'a> Dense<'a> {
+    pub fn new(stack: &'a Stack, terms: &[Term], entries: &[Entries]) -> Result<Self, Error> {
+        let matrix =
+            |&term: &Term| Triangle::from_fn(stack.len(), |i, j| stack.entry(entries, term, i, j));
+        Ok(Self { stack, terms: terms.iter().map(matrix).collect::<Result<_, _>>()? })
+    }
+}
+
+impl Engine for Dense<'_> {
+    const TOLERANCE: f64 = 1e-9;
+
+    fn evaluate(&mut self, variances: &[f64], _: Progress) -> Result<Point, Error> {
+        let (n, count) = (self.stack.len(), self.terms.len());
+        let entry = |i, j| {
+            let at = Triangle::entries(i) + j;
+            self.terms
+                .iter()
+                .zip(variances)
+                .map(|(term, variance)| variance * term.values()[at])
+                .sum()
+        };
+        let factor = Cholesky::new(Square::lower(n, entry)?)?;
+        let gls = self.stack.regression.fit(&factor)?;
+        let (weights, columns) =
+            (crate::algebra::to_block(gls.weights()), self.stack.regression.columns());
+        // Of each term's products with A and Py, the first correct its trace.
+        let (mut working, mut score) = (Vec::new(), Vec::new());
+        for term in &self.terms {
+            let image = term.multiply(&weights, columns);
+            score.push(0.5 * dot(&image, &weights));
+            working.push(image[columns - 1..].iter().step_by(columns).copied().collect());
+        }
+        let working = interleave(&working);
+        let mut solved = working.clone();
+        factor.solve(&mut solved, count);
+        let inverse = factor.into_inverse()?;
+        for (score, term) in score.iter_mut().zip(&self.terms) {
+            for i in 0..n {
+                let (ours, theirs) = (inverse.column(i), term.row(i));
+                let below = vectorised(
+                    #[inline(always)]
+                    || dot(&ours[..i], theirs),
+                );
+                *score -= below + 0.5 * ours[i] * theirs[i];
+            }
+        }
+        let information = average_information(&gls, view(&working, count), view(&solved, count));
+        Ok(Point { score, information, noise: None, gls })
+    }
+
+    fn log_likelihoods(&self, _: &[f64], point: &Point, _: Progress) -> Result<Vec<f64>, Error> {
+        Ok(vec![point.gls.log_likelihood()])
+    }
+}
