@@ -33,6 +33,14 @@ pub fn interleave(columns: &[Vec<f64>]) -> Vec<f64> {
     (0..rows).flat_map(|row| columns.iter().map(move |column| column[row])).collect()
 }
 
+pub fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+pub fn column(block: &[f64], columns: usize, at: usize) -> Vec<f64> {
+    block[at..].iter().step_by(columns).copied().collect()
+}
+
 pub fn single(block: &[f64]) -> Vec<f32> {
     block.iter().map(|&value| value as f32).collect()
 }

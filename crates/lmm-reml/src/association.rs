@@ -19,6 +19,7 @@
 mod dosages;
 mod linear;
 mod logistic;
+mod quasi;
 mod refit;
 mod saddlepoint;
 

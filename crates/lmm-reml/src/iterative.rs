@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::Error;
-use crate::algebra::{add_product, column_dots, dot, interleave, product, view, view_mut};
+use crate::algebra::{add_product, column, column_dots, dot, interleave, product, view, view_mut};
 use crate::design::split;
 use crate::stack::{Stack, Term};
 
@@ -57,7 +57,7 @@ impl<'a> Operator<'a> {
         variances: &[f64],
         progress: Progress,
     ) -> Result<Self, Error> {
-        let units: Vec<_> = stack.traits.iter().map(|&own| stack.units[own]).collect();
+        let units = stack.record_units();
         let rank = RANK.min(stack.len().div_ceil(8));
         let mut basis = signs(stack.model.seed, Draw::Basis, stack.len() * rank);
         for round in 0..3 {
@@ -65,8 +65,7 @@ impl<'a> Operator<'a> {
             let block = scale_rows(stack.multiply(terms, variances, &basis, rank), &units, -0.5);
             let mut columns = Vec::new();
             for at in 0..rank {
-                let column: Vec<_> = block[at..].iter().step_by(rank).copied().collect();
-                let rest = split(&columns, &column).1;
+                let rest = split(&columns, &column(&block, rank, at)).1;
                 let length = dot(&rest, &rest).sqrt().max(f64::MIN_POSITIVE);
                 columns.push(rest.iter().map(|value| value / length).collect());
             }
@@ -132,19 +131,19 @@ impl<'a> Operator<'a> {
         .map(drop)
     }
 
-    /// An unbiased estimate of ln |V| from each probe of signs, by Lanczos quadrature (Ubaru, Chen
-    /// and Saad 2017).
+    /// An unbiased estimate of ln |V| from each probe, which is signs times the root of D, by
+    /// Lanczos quadrature (Ubaru, Chen and Saad 2017).
     pub fn log_dets(
         &self,
         variances: &[f64],
         probes: &[f64],
         progress: Progress,
     ) -> Result<Vec<f64>, Error> {
-        let (n, block) = (self.units.len(), scale_rows(probes.to_vec(), &self.units, 0.5));
+        let n = self.units.len();
         let precondition = |residual: &[f64]| scale_rows(residual.to_vec(), &self.units, -1.0);
         let history = self.conjugate_gradients(
             variances,
-            (&block, probes.len() / n),
+            (probes, probes.len() / n),
             &mut vec![],
             &precondition,
             1e-3,
@@ -219,7 +218,7 @@ impl<'a> Operator<'a> {
 }
 
 /// Multiplies each row of a block by a power of its unit.
-fn scale_rows(mut block: Vec<f64>, units: &[f64], power: f64) -> Vec<f64> {
+pub fn scale_rows(mut block: Vec<f64>, units: &[f64], power: f64) -> Vec<f64> {
     let columns = block.len() / units.len();
     for (row, unit) in block.chunks_mut(columns).zip(units) {
         let factor = unit.powf(power);

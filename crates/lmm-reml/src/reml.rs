@@ -14,7 +14,7 @@ mod stochastic;
 use base::Progress;
 use faer::{Mat, MatRef};
 
-use crate::algebra::{Square, mean_and_error, product, view};
+use crate::algebra::{Square, interleave, mean_and_error, product, view};
 use crate::gls::Gls;
 use crate::model::dense_bytes;
 use crate::stack::{Effect, Entries, Stack, Term};
@@ -225,8 +225,7 @@ fn on_band(stack: &Stack, lattice: &Lattice<Band>) -> Result<Optimum, Error> {
     let gls = regression.fit(&*factor)?;
     let variance = gls.squares / regression.freedom();
     let gls = gls.scaled(variance);
-    let working =
-        crate::algebra::interleave(&[band.multiply(gls.projected()), gls.projected().to_vec()]);
+    let working = interleave(&[band.multiply(gls.projected()), gls.projected().to_vec()]);
     let mut solved: Vec<_> = working.iter().map(|value| value / variance).collect();
     factor.solve(&mut solved, 2);
     Ok(Optimum {

@@ -118,6 +118,11 @@ impl<'a> Stack<'a> {
         self.samples.len()
     }
 
+    /// The variance of each record's trait.
+    pub fn record_units(&self) -> Vec<f64> {
+        self.traits.iter().map(|&own| self.units[own]).collect()
+    }
+
     /// The samples that have a record, or one of a given trait.
     pub fn distinct(&self, of: Option<usize>) -> Vec<usize> {
         let chosen = self

@@ -1,7 +1,10 @@
-//! The tails of a score Σ g (y - μ) of independent binary y (Dey et al. 2017).
+//! The tails of a score Σ g (y - μ) of independent binary y, given the number of cases.
+//!
+//! This is the saddlepoint test of Dey et al. (2017) in the conditional form of Skovgaard (1987).
+//! Without the condition, the tails are too heavy where cases are few.
 
 use crate::PValue;
-use crate::algebra::root;
+use crate::algebra::{dot, root};
 use crate::pvalue::ln_normal_tail;
 
 pub fn logistic(log_odds: f64) -> f64 {
@@ -17,83 +20,128 @@ pub struct ScoreDistribution<'a> {
     variant: &'a [f64],
     log_odds: &'a [f64],
     means: Vec<f64>,
+    cases: f64,
+    largest: f64,
+    untilted: Tilted,
+}
+
+/// The distribution with t g added to the log odds, and a shift that keeps the expected cases.
+#[derive(Default)]
+struct Tilted {
+    shift: f64,
+    /// The variance of the number of cases, and its slope in t.
+    of_cases: [f64; 2],
+    /// The first four cumulants of the score, given that number.
+    cumulants: [f64; 4],
 }
 
 impl<'a> ScoreDistribution<'a> {
     pub fn new(variant: &'a [f64], log_odds: &'a [f64]) -> Self {
-        Self { variant, log_odds, means: log_odds.iter().copied().map(logistic).collect() }
-    }
-
-    fn terms(&self) -> impl Iterator<Item = (f64, f64, f64)> {
-        let terms = self.variant.iter().zip(self.log_odds).zip(&self.means);
-        terms.map(|((&g, &odds), &mean)| (g, odds, mean))
+        let means: Vec<_> = log_odds.iter().copied().map(logistic).collect();
+        let largest = variant.iter().fold(0.0, |most, g| g.abs().max(most));
+        let cases = means.iter().sum();
+        let partial =
+            Self { variant, log_odds, means, cases, largest, untilted: Tilted::default() };
+        Self { untilted: partial.tilt(0.0), ..partial }
     }
 
     pub fn variance(&self) -> f64 {
-        self.terms().map(|(g, _, mean)| g * g * mean * (1.0 - mean)).sum()
+        self.untilted.cumulants[1]
     }
 
-    /// The first four derivatives of the cumulant generating function.
-    fn cumulants(&self, t: f64) -> [f64; 4] {
-        self.terms().fold([0.0; 4], |[first, second, third, fourth], (g, odds, mean)| {
-            let tilted = logistic(odds + t * g);
-            let variance = tilted * (1.0 - tilted);
-            [
-                first + g * (tilted - mean),
-                second + g * g * variance,
-                third + g.powi(3) * variance * (1.0 - 2.0 * tilted),
-                fourth + g.powi(4) * variance * (1.0 - 6.0 * variance),
-            ]
-        })
-    }
-
-    /// Where a rising function is zero, on the side of 0 that `score` is on.
-    fn solve(&self, score: f64, function: impl Fn([f64; 4]) -> (f64, f64)) -> f64 {
-        let largest = self.variant.iter().fold(0.0, |most, g| g.abs().max(most));
-        let mut far = (score.abs() / self.variance()).min(1.0 / largest).copysign(score);
-        let mut near = 0.0;
-        for _ in 0..30 {
-            if function(self.cumulants(far)).0 * score < 0.0 {
-                (near, far) = (far, 2.0 * far);
-            } else {
-                break;
-            }
+    fn tilt(&self, t: f64) -> Tilted {
+        let against = |(g, odds): (&f64, &f64)| (-odds - t * g).clamp(-300.0, 300.0).exp();
+        let against: Vec<_> = self.variant.iter().zip(self.log_odds).map(against).collect();
+        let means = |shift: f64| {
+            let factor = (-shift).exp();
+            against.iter().map(move |odds| (1.0 + odds * factor).recip())
+        };
+        let reach = (t.abs() * self.largest).min(300.0);
+        let shift = root((-reach, reach), 0.0, |shift| {
+            let add = |(sum, slope), mean: f64| (sum + mean, slope + mean * (1.0 - mean));
+            means(shift).fold((-self.cases, 0.0), add)
+        });
+        let (mut tilted, mut centre) = (Tilted { shift, ..Tilted::default() }, 0.0);
+        for ((mean, g), before) in means(shift).zip(self.variant).zip(&self.means) {
+            tilted.cumulants[0] += g * (mean - before);
+            tilted.of_cases[0] += mean * (1.0 - mean);
+            centre += g * mean * (1.0 - mean);
         }
-        root((near.min(far), near.max(far)), far, |t| function(self.cumulants(t)))
+        centre /= tilted.of_cases[0];
+        for (mean, g) in means(shift).zip(self.variant) {
+            let (g, variance, skew) = (g - centre, mean * (1.0 - mean), 1.0 - 2.0 * mean);
+            tilted.of_cases[1] += g * variance * skew;
+            tilted.cumulants[1] += g * g * variance;
+            tilted.cumulants[2] += g * g * g * variance * skew;
+            tilted.cumulants[3] += g * g * g * g * variance * (1.0 - 6.0 * variance);
+        }
+        tilted
+    }
+
+    /// Where a rising function of t is zero, on the side of 0 that `score` is on.
+    fn solve(&self, score: f64, function: impl Fn(Tilted) -> (f64, f64)) -> f64 {
+        let (mut near, mut far) =
+            (0.0, (score.abs() / self.variance()).min(1.0 / self.largest).copysign(score));
+        while function(self.tilt(far)).0 * score < 0.0 {
+            if far.abs() * self.largest > 100.0 {
+                return far;
+            }
+            (near, far) = (far, 2.0 * far);
+        }
+        root((near.min(far), near.max(far)), far, |t| function(self.tilt(t)))
+    }
+
+    /// The score if the cases are those with the highest, or with the lowest, dosages.
+    fn furthest(&self, side: f64) -> f64 {
+        let mut sorted = self.variant.to_vec();
+        sorted.sort_unstable_by(|a, b| (side * b).total_cmp(&(side * a)));
+        let cases = sorted
+            .iter()
+            .enumerate()
+            .map(|(rank, g)| g * (self.cases - rank as f64).clamp(0.0, 1.0));
+        cases.sum::<f64>() - dot(self.variant, &self.means)
     }
 
     /// The logarithm of the probability of a score at least this far out, on its side.
     fn ln_tail(&self, score: f64) -> f64 {
-        let extreme = |(g, _, mean): (f64, f64, f64)| g * (f64::from(g * score > 0.0) - mean);
-        let furthest: f64 = self.terms().map(extreme).sum();
-        let beyond = score / furthest - 1.0;
-        if beyond > 1e-4 {
+        let share = score / self.furthest(score.signum());
+        if share > 1.0 + 1e-4 {
             return f64::MIN;
         }
         // The null model is fitted to a tolerance, so the furthest score can seem a little past.
-        let score = score / (1.0 + beyond + 1e-9).max(1.0);
-        let t = self.solve(score, |[first, second, ..]| (first - score, second));
-        let term = |(g, odds, mean): (f64, f64, f64)| {
-            softplus(odds + t * g) - softplus(odds) - t * g * mean
+        let score = score / (share + 1e-6).max(1.0);
+        let t = self.solve(score, |at| (at.cumulants[0] - score, at.cumulants[1]));
+        let at = self.tilt(t);
+        let term = |((g, &odds), mean): ((&f64, &f64), &f64)| {
+            let change = at.shift + t * g;
+            softplus(odds + change) - softplus(odds) - change * mean
         };
-        let rate = t * score - self.terms().map(term).sum::<f64>();
-        let (w, v) = ((2.0 * rate).sqrt(), t.abs() * self.cumulants(t)[1].sqrt());
-        // Barndorff-Nielsen's formula fails at the furthest score, where Chernoff's bound is exact.
+        let terms = self.variant.iter().zip(self.log_odds).zip(&self.means).map(term);
+        let rate = t * score - terms.sum::<f64>();
+        let w = (2.0 * rate).sqrt();
+        let v = t.abs() * (at.cumulants[1] * at.of_cases[0] / self.untilted.of_cases[0]).sqrt();
+        // Barndorff-Nielsen's formula fails at the furthest score, where the rate gives the tail.
         ln_normal_tail(w + (v / w).ln() / w).min(-rate)
     }
 
     /// The probability of a score at least this far from 0.
     pub fn p_value(&self, score: f64) -> PValue {
-        let (own, other) = (self.ln_tail(score), self.ln_tail(-score));
-        PValue::from_ln(own.max(other) + softplus(-(own - other).abs()))
+        // What was observed is possible, whatever rounding says.
+        let score = score.abs().min(self.furthest(score.signum()).abs());
+        let (upper, lower) = (self.ln_tail(score), self.ln_tail(-score));
+        PValue::from_ln(upper.max(lower) + softplus(-(upper - lower).abs()))
     }
 
-    /// The variant's coefficient with all else held fixed, by Firth's penalised likelihood, which
-    /// keeps it finite when all carriers are cases.
+    /// The variant's coefficient with all else but the mean held fixed, by Firth's penalised
+    /// likelihood, which keeps it finite when all carriers are cases.
     pub fn log_odds_ratio(&self, score: f64) -> f64 {
-        self.solve(score, |[first, second, third, fourth]| {
-            let skew = third / second;
-            (first - score - 0.5 * skew, second - 0.5 * (fourth / second - skew * skew))
-        })
+        self.solve(
+            score,
+            |Tilted { of_cases, cumulants: [first, second, third, fourth], .. }| {
+                let (skew, of_cases) = (third / second, of_cases[1] / of_cases[0]);
+                let bend = (skew * skew - fourth / second).max(0.0);
+                (first - score - 0.5 * (skew + of_cases), second + 0.5 * bend)
+            },
+        )
     }
 }

@@ -6,7 +6,7 @@ use base::Progress;
 use faer::{Mat, MatRef};
 
 use super::{Optimum, bounded};
-use crate::algebra::{apply, dot, sandwich};
+use crate::algebra::{apply, difference, dot, sandwich};
 use crate::cholesky::Cholesky;
 use crate::gls::Gls;
 use crate::stack::{Effect, Stack, Term};
@@ -182,10 +182,6 @@ fn first_point(
         genetic.for_each(|(variance, _)| *variance /= 4.0);
     }
     Err(Error::NotPositive)
-}
-
-fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a - b).collect()
 }
 
 /// Near the top, the average information is only roughly the curvature, and plain steps converge

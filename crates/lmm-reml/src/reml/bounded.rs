@@ -2,7 +2,7 @@
 
 use faer::{Mat, MatRef};
 
-use crate::algebra::apply;
+use crate::algebra::{add_scaled, apply};
 use crate::cholesky::Cholesky;
 use crate::{Error, Factor};
 
@@ -33,7 +33,7 @@ pub fn step(
             .filter(|&at| change[at] != 0.0)
             .map(|at| ((limit(at) - step[at]) / change[at], at));
         let blocked = room.filter(|&(share, _)| share < 1.0).min_by(|a, b| a.0.total_cmp(&b.0));
-        crate::algebra::add_scaled(&mut step, blocked.map_or(1.0, |(share, _)| share), &change);
+        add_scaled(&mut step, blocked.map_or(1.0, |(share, _)| share), &change);
         if let Some((_, at)) = blocked {
             (step[at], held[at]) = (limit(at), true);
             continue;

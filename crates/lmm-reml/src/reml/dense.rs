@@ -6,7 +6,7 @@ use grm_core::Triangle;
 
 use super::ascent::{Engine, Point};
 use super::average_information;
-use crate::algebra::{Square, dot, interleave, view};
+use crate::algebra::{Square, column, dot, interleave, to_block, view};
 use crate::cholesky::Cholesky;
 use crate::stack::{Entries, Stack, Term};
 use crate::{Error, Factor};
@@ -39,14 +39,13 @@ impl Engine for Dense<'_> {
         };
         let factor = Cholesky::new(Square::lower(n, entry)?)?;
         let gls = self.stack.regression.fit(&factor)?;
-        let (weights, columns) =
-            (crate::algebra::to_block(gls.weights()), self.stack.regression.columns());
+        let (weights, columns) = (to_block(gls.weights()), self.stack.regression.columns());
         // Of each term's products with A and Py, the first correct its trace.
         let (mut working, mut score) = (Vec::new(), Vec::new());
         for term in &self.terms {
             let image = term.multiply(&weights, columns);
             score.push(0.5 * dot(&image, &weights));
-            working.push(image[columns - 1..].iter().step_by(columns).copied().collect());
+            working.push(column(&image, columns, columns - 1));
         }
         let working = interleave(&working);
         let mut solved = working.clone();

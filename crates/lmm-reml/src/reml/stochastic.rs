@@ -7,7 +7,7 @@ use super::ascent::{Engine, Point};
 use super::average_information;
 use crate::Error;
 use crate::algebra::{column_dots, dot, interleave, mean_and_error, to_block, view};
-use crate::iterative::{Draw, Operator, signs};
+use crate::iterative::{Draw, Operator, scale_rows, signs};
 use crate::stack::{Stack, Term};
 
 pub struct Stochastic<'a> {
@@ -15,7 +15,7 @@ pub struct Stochastic<'a> {
     terms: &'a [Term],
     operator: Operator<'a>,
     probes: Vec<f64>,
-    /// Each term times the probes.
+    /// Each term times the probes, in the reciprocal units.
     images: Vec<Vec<f64>>,
     /// The regression's columns, then the probes.
     block: Vec<f64>,
@@ -31,13 +31,17 @@ impl<'a> Stochastic<'a> {
         progress: Progress,
     ) -> Result<Self, Error> {
         let (count, regression) = (stack.model.probes, &stack.regression);
-        let probes = signs(stack.model.seed, Draw::Probes, stack.len() * count);
+        let (signs, units) =
+            (signs(stack.model.seed, Draw::Probes, stack.len() * count), stack.record_units());
+        // With each trait in its own units, traits of different scales add no noise to a trace.
+        let (probes, duals) =
+            (scale_rows(signs.clone(), &units, 0.5), scale_rows(signs, &units, -0.5));
         let rows = regression.block.chunks(regression.columns()).zip(probes.chunks(count));
         Ok(Self {
             operator: Operator::new(stack, terms, start, progress)?,
             images: terms
                 .iter()
-                .map(|&term| stack.multiply(&[term], &[1.0], &probes, count))
+                .map(|&term| stack.multiply(&[term], &[1.0], &duals, count))
                 .collect(),
             block: rows.flat_map(|(own, probes)| own.iter().chain(probes)).copied().collect(),
             solved: Default::default(),

@@ -121,6 +121,8 @@ fn the_logistic_test_matches_its_twin() {
     let (variants, x) = (random.sibs(120, 60), random.covariates(120));
     let genetic = Effect::of(&variants);
     let y = random.binary(&genetic, 0.7, 0.3);
+    // Imputed dosages, since the tails of a score on a lattice have steps.
+    let variants = random.sibs(120, 100).map(|dosage| dosage + random.uniform());
     let (variance, means, p) = naive::logistic(&genetic.k, &x, &y);
     let test = lmm_reml::association::LogisticTest::new(
         Some(&triangle(&genetic.k)),
@@ -141,20 +143,18 @@ fn the_logistic_test_matches_its_twin() {
             assert_near(found.standard_error, information.sqrt().recip(), 1e-4);
             continue;
         }
-        // The score's tails given the fitted means, by drawing traits from them.
+        // The score's tails given the fitted means and the number of cases, by drawing traits from them.
         let adjusted = variant
             - &x * (x.transpose() * &weights * &x).try_inverse().unwrap()
                 * x.transpose()
                 * &weights
                 * variant;
         let mut draw = || {
-            adjusted
-                .iter()
-                .zip(&means)
-                .map(|(g, &mean)| g * (f64::from(random.uniform() < mean) - mean))
-                .sum::<f64>()
+            let cases = means.map(|mean| f64::from(random.uniform() < mean));
+            (cases.sum() == y.sum()).then(|| adjusted.dot(&(cases - &means)))
         };
-        let tails = (0..40_000).filter(|_| draw().abs() >= score.abs()).count() as f64 / 4e4;
+        let draws = std::iter::repeat_with(&mut draw).flatten().take(20_000);
+        let tails = draws.filter(|drawn| drawn.abs() >= score.abs()).count() as f64 / 2e4;
         let stretch = adjusted.dot(&(&weights * &adjusted)) / information;
         assert_near(
             found.p_value.deviate(),

@@ -72,11 +72,12 @@ fn null_p_values_are_uniform_among_relatives() {
     };
     let linear = run(Method::Linear, &|random| random.heritable(&genetic, 0.5));
     let logistic = run(Method::Logistic, &|random| random.binary(&genetic, 0.5, 0.1));
-    for (shares, hits) in [linear, logistic] {
+    // With 20 cases, the logistic test is a little conservative.
+    for ((shares, hits), shortfall) in [(linear, 0.0), (logistic, 0.1)] {
         for ((share, level), slack) in
             shares.into_iter().zip([0.05, 1e-2, 1e-3, 1e-4]).zip([0.1, 0.15, 0.3, 0.7])
         {
-            assert_near(share / level, 1.0, slack);
+            assert!((1.0 - slack - shortfall..1.0 + slack).contains(&(share / level)));
         }
         assert!(hits < 0.11);
     }

@@ -25,17 +25,12 @@ pub fn fit(v: Matrix, x: &Matrix, y: &Vector) -> Fit {
     let (inverse, log_det) = invert(v);
     let solved = &inverse * x;
     let (covariance, log_det_design) = invert(x.transpose() * &solved);
-    let p = inverse - &solved * &covariance * solved.transpose();
-    let squares = y.dot(&(&p * y));
+    let p = &inverse - &solved * &covariance * solved.transpose();
+    let coefficients = &covariance * solved.transpose() * y;
+    let residual = y - x * &coefficients;
+    let squares = residual.dot(&(&inverse * &residual));
     let log_likelihood = -0.5 * (log_det + log_det_design + squares);
-    Fit {
-        coefficients: &covariance * solved.transpose() * y,
-        covariance,
-        p,
-        squares,
-        log_det,
-        log_likelihood,
-    }
+    Fit { coefficients, covariance, p, squares, log_det, log_likelihood }
 }
 
 pub fn sum(terms: &[Matrix], variances: &[f64]) -> Matrix {

@@ -79,12 +79,12 @@ fn components_are_joined_by_id_and_traits_get_a_file_each() {
 
 #[test]
 fn a_boundary_is_labelled() {
-    // Each pair of sibs has the same mean, which no genetic variance could cause.
+    // Sibs differ more than strangers do, which no genetic variance could cause.
     let sandbox = Sandbox::new();
     let sibs: String =
         (0..12).map(|child| format!("f c{child} m{0} w{0} 0 -9\n", child / 2)).collect();
     let rows: String = (0..12)
-        .map(|child| format!("c{child} {}\n", [0.5, -0.5][child % 2] * (child / 2 + 1) as f64))
+        .map(|child| format!("c{child} {}\n", [0.5, -0.4][child % 2] * (child / 2 + 1) as f64))
         .collect();
     sandbox.write("x.fam", sibs).write("y", rows);
     assert_says(

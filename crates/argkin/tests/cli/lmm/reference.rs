@@ -6,8 +6,8 @@ use super::{Table, assert_within, number, reml};
 use crate::reference::{copy_of, reference};
 use crate::sandbox::Sandbox;
 
-const SMALL: &str = "--pheno small.pheno --covar small.covar";
-const MOUSE: &str = "--pheno mouse.pheno --covar mouse.covar";
+const SMALL: &str = "--pheno small.pheno --covar small.covar --factor 1";
+const MOUSE: &str = "--pheno mouse.pheno --covar mouse.covar --factor 1";
 const ONE: &str = "small.plink2.grm.bin";
 const TWO: &str = "small.chr1_9.grm.bin --component small.chr10_19.grm.bin";
 
