@@ -100,7 +100,7 @@ impl<'a> Model<'a> {
     }
 }
 
-/// Two squares, and where one decomposition is not enough, a triangle for each variance.
+/// Two squares, and where one decomposition is not enough, a triangle for V and each of its terms.
 pub(crate) fn dense_bytes(records: usize, variances: usize) -> f64 {
-    Square::bytes(records) * if variances == 2 { 2.0 } else { 2.0 + 0.5 * variances as f64 }
+    Square::bytes(records) * if variances == 2 { 2.0 } else { 2.5 + 0.5 * variances as f64 }
 }

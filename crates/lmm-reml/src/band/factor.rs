@@ -13,6 +13,19 @@ const LANES: usize = 32;
 #[repr(align(64))]
 struct Line([f64; LANES]);
 
+impl Line {
+    const ZERO: Self = Self([0.0; LANES]);
+
+    /// Lines go by value, or the compiler stores each after every step.
+    #[inline(always)]
+    fn with(mut self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        for lane in 0..LANES {
+            self.0[lane] = combine(self.0[lane], other.0[lane]);
+        }
+        self
+    }
+}
+
 /// The rows of L, with the reciprocal of the diagonal.
 pub struct BandFactor {
     rows: Vec<Row>,
@@ -50,26 +63,21 @@ impl BandFactor {
         }
     }
 
-    /// The squared lengths of L⁻¹g for the columns from `first` on.
+    /// The squared lengths of L⁻¹g for `LANES` columns, from the start of `block` on.
     #[inline(always)]
-    fn lane_squares(&self, block: &[f64], columns: usize, first: usize) -> [f64; LANES] {
-        let (mut recent, mut sums) = ([Line([0.0; LANES]); WIDTH], [0.0; LANES]);
-        for (i, (row, values)) in self.rows.iter().zip(block.chunks_exact(columns)).enumerate() {
-            let mut line: [f64; LANES] = match values[first..].first_chunk() {
-                Some(whole) => *whole,
-                None => std::array::from_fn(|lane| *values.get(first + lane).unwrap_or(&0.0)),
-            };
-            for (at, entry) in row[..WIDTH].iter().enumerate() {
-                let earlier = &recent[(i + at) % WIDTH].0;
-                for lane in 0..LANES {
-                    line[lane] = line[lane].algebraic_sub(entry.algebraic_mul(earlier[lane]));
-                }
+    fn lane_squares(&self, block: &[f64], columns: usize) -> Line {
+        let (mut recent, mut sums) = ([Line::ZERO; WIDTH], Line::ZERO);
+        let lines = block.chunks(columns).filter_map(|values| values.first_chunk().copied());
+        for (i, (row, line)) in self.rows.iter().zip(lines).enumerate() {
+            let mut line = Line(line);
+            for at in 0..WIDTH {
+                line = line.with(recent[(i + at) % WIDTH], |own, earlier| {
+                    own.algebraic_sub(row[at].algebraic_mul(earlier))
+                });
             }
-            for lane in 0..LANES {
-                line[lane] *= row[WIDTH];
-                sums[lane] += line[lane] * line[lane];
-            }
-            recent[i % WIDTH] = Line(line);
+            line = line.with(line, |own, _| own * row[WIDTH]);
+            sums = sums.with(line, |sum, own| sum + own * own);
+            recent[i % WIDTH] = line;
         }
         sums
     }
@@ -94,12 +102,17 @@ impl Factor for BandFactor {
     }
 
     fn squares(&self, block: &[f64], columns: usize) -> Vec<f64> {
-        let lanes = |first| {
+        let (width, mut padded) = (columns.next_multiple_of(LANES), Vec::new());
+        for row in block.chunks(columns).filter(|_| width > columns) {
+            padded.extend(row.iter().chain(&Line::ZERO.0[..width - columns]));
+        }
+        let block = if width > columns { &padded } else { block };
+        let lanes = |first: usize| {
             vectorised(
                 #[inline(always)]
-                || self.lane_squares(block, columns, first),
+                || self.lane_squares(&block[first..], width).0,
             )
         };
-        (0..columns).step_by(LANES).flat_map(lanes).take(columns).collect()
+        (0..width).step_by(LANES).flat_map(lanes).take(columns).collect()
     }
 }

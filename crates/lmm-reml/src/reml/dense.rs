@@ -6,7 +6,7 @@ use grm_core::Triangle;
 
 use super::ascent::{Engine, Point};
 use super::average_information;
-use crate::algebra::{Square, column, dot, interleave, to_block, view};
+use crate::algebra::{Square, add_scaled, column, dot, interleave, to_block, view};
 use crate::cholesky::Cholesky;
 use crate::stack::{Entries, Stack, Term};
 use crate::{Error, Factor};
@@ -14,13 +14,19 @@ use crate::{Error, Factor};
 pub struct Dense<'a> {
     stack: &'a Stack<'a>,
     terms: Vec<Triangle>,
+    /// V, row by row.
+    sum: Triangle,
 }
 
 impl<'a> Dense<'a> {
     pub fn new(stack: &'a Stack, terms: &[Term], entries: &[Entries]) -> Result<Self, Error> {
         let matrix =
             |&term: &Term| Triangle::from_fn(stack.len(), |i, j| stack.entry(entries, term, i, j));
-        Ok(Self { stack, terms: terms.iter().map(matrix).collect::<Result<_, _>>()? })
+        Ok(Self {
+            stack,
+            sum: Triangle::zeros(stack.len())?,
+            terms: terms.iter().map(matrix).collect::<Result<_, _>>()?,
+        })
     }
 }
 
@@ -29,15 +35,13 @@ impl Engine for Dense<'_> {
 
     fn evaluate(&mut self, variances: &[f64], _: Progress) -> Result<Point, Error> {
         let (n, count) = (self.stack.len(), self.terms.len());
-        let entry = |i, j| {
-            let at = Triangle::entries(i) + j;
-            self.terms
-                .iter()
-                .zip(variances)
-                .map(|(term, variance)| variance * term.values()[at])
-                .sum()
-        };
-        let factor = Cholesky::new(Square::lower(n, entry)?)?;
+        let sum = self.sum.values_mut();
+        sum.fill(0.0);
+        self.terms
+            .iter()
+            .zip(variances)
+            .for_each(|(term, &variance)| add_scaled(sum, variance, term.values()));
+        let factor = Cholesky::new(Square::lower(n, |i, j| sum[Triangle::entries(i) + j])?)?;
         let gls = self.stack.regression.fit(&factor)?;
         let (weights, columns) = (to_block(gls.weights()), self.stack.regression.columns());
         // Of each term's products with A and Py, the first correct its trace.
