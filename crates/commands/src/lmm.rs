@@ -2,6 +2,7 @@
 
 pub mod blup;
 mod effects;
+mod given;
 pub mod gwas;
 mod hsq;
 mod kinship;

@@ -138,7 +138,7 @@ impl Square {
                     .for_each(|j| values[(j - first) * n + i] = entry(i, j));
             }
         };
-        // A small matrix may be built under a lock, where waiting for other threads could deadlock.
+
         match threads(n) {
             Par::Seq => square.values.chunks_mut(WIDTH * n.max(1)).enumerate().for_each(fill),
             _ => square.values.par_chunks_mut(WIDTH * n).enumerate().for_each(fill),

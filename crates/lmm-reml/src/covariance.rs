@@ -51,8 +51,7 @@ pub trait Covariance: Send + Sync {
     /// The number of samples.
     fn rows(&self) -> usize;
 
-    /// V at a ratio of 0 or more, in the basis that [`rotate`](Self::rotate) leads to. It is
-    /// called under a lock, and so must not use rayon.
+    /// V at a ratio of 0 or more, in the basis that [`rotate`](Self::rotate) leads to.
     fn factor(&self, ratio: f64) -> Result<Box<dyn Factor>, Error>;
 
     /// Takes a block to an orthonormal basis in which V is simple. By default it stays as it is.

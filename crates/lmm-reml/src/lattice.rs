@@ -30,7 +30,7 @@ pub struct Lattice<C> {
     covariance: C,
     log_least: f64,
     step: f64,
-    factors: Vec<OnceLock<Result<Box<dyn Factor>, Error>>>,
+    factors: Vec<OnceLock<Box<dyn Factor>>>,
 }
 
 /// The REML fit of one variance ratio.
@@ -114,8 +114,7 @@ impl<C: Covariance> Lattice<C> {
 
     pub(crate) fn factor(&self, node: usize) -> Result<&dyn Factor, Error> {
         let ratio = || self.ratio(Peak { node, offset: 0.0, height: 0.0 });
-        let factor = self.factors[node].get_or_init(|| self.covariance.factor(ratio()));
-        factor.as_deref().map_err(Error::clone)
+        Ok(&**cached(&self.factors[node], || self.covariance.factor(ratio()))?)
     }
 
     /// The nodes of a scan from limit to limit.
@@ -177,6 +176,18 @@ impl Peak {
         mut value: impl FnMut(usize) -> Result<f64, Error>,
     ) -> Result<f64, Error> {
         Ok(Curve::through(self.node, &mut value)?.at(self.offset).0)
+    }
+}
+
+/// Fills a cell on first use. Two threads may both compute, since holding the cell's lock over
+/// work that uses rayon could deadlock.
+pub(crate) fn cached<T>(
+    cell: &OnceLock<T>,
+    compute: impl FnOnce() -> Result<T, Error>,
+) -> Result<&T, Error> {
+    match cell.get() {
+        Some(known) => Ok(known),
+        None => compute().map(|value| cell.get_or_init(|| value)),
     }
 }
 

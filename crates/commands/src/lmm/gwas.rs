@@ -7,7 +7,8 @@ use base::words::{count, quoted};
 use base::{InFile, Progress};
 use lmm_reml::association::{self, Method};
 
-use super::kinship::{Kinship, Sources};
+use super::given::Given;
+use super::kinship::Kinship;
 use super::scan::{Scan, Table};
 use super::{TraitOptions, options_for, shared_rows, traits};
 use crate::input::Source;
@@ -87,7 +88,7 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Scan>, Error> 
     outputs.protect(paths.iter().chain(source.definition.paths()));
     outputs.check(&options.output)?;
 
-    let given = Sources::open(&options.grm, &for_matrix, &mut outputs, &mut summary, progress)?;
+    let given = Given::open(&options.grm, &for_matrix, &mut outputs, &mut summary, progress)?;
     let mut cohort = genotypes.clone();
     if let Some(given) = &given {
         cohort = cohort

@@ -1,8 +1,7 @@
 //! The matrix of an association test, with the tested chromosome left out where that can be.
 
-use base::output::Outputs;
 use base::words::{count, number, quoted};
-use base::{FileError, InFile, Progress, memory};
+use base::{FileError, Progress, memory};
 use genotypes::{Chromosomes, Filter, Genotypes, Variant};
 use grm_canonical::Split;
 use grm_core::{Relatedness, Subset, Triangle};
@@ -10,7 +9,7 @@ use samples::Samples;
 
 use super::{on_autosomes, rows_of};
 use crate::source::check_covariance;
-use crate::{Error, Input, SourceOptions, Summary};
+use crate::{Error, SourceOptions, Summary};
 
 /// Chromosomes' matrices are kept up to this many bytes, and beyond that made again when needed.
 const KEPT_BYTES: f64 = 1e9;
@@ -37,7 +36,11 @@ struct Part {
 }
 
 /// The rows and columns of the analysed samples.
-fn cut(whole: &dyn Relatedness, analysed: &Samples, progress: Progress) -> Result<Triangle, Error> {
+pub fn cut(
+    whole: &dyn Relatedness,
+    analysed: &Samples,
+    progress: Progress,
+) -> Result<Triangle, Error> {
     check_covariance(whole)?;
     let rows = rows_of(analysed, whole.samples())?;
     Ok(match whole.stored() {
@@ -49,13 +52,17 @@ fn cut(whole: &dyn Relatedness, analysed: &Samples, progress: Progress) -> Resul
 }
 
 impl<'a> Kinship<'a> {
-    fn new(analysed: &Samples, options: &SourceOptions, remake: Remake<'a>) -> Result<Self, Error> {
+    pub fn new(
+        analysed: &Samples,
+        options: &SourceOptions,
+        remake: Remake<'a>,
+    ) -> Result<Self, Error> {
         memory::require(TRIANGLES * Triangle::bytes(analysed.len()))?;
         let (sum, autosomes) = (Triangle::zeros(analysed.len())?, options.variants.autosomes);
         Ok(Self { sum, parts: Vec::new(), autosomes, remake })
     }
 
-    fn add(&mut self, chromosome: String, weight: f64, matrix: Triangle) {
+    pub fn add(&mut self, chromosome: String, weight: f64, matrix: Triangle) {
         self.sum.update(|i, j, sum| sum + weight * matrix.row(i)[j]);
         let bytes = Triangle::bytes(matrix.n());
         let is_kept = (self.parts.len() + 1) as f64 * bytes <= KEPT_BYTES
@@ -121,7 +128,7 @@ impl<'a> Kinship<'a> {
     }
 
     /// With one part there is nothing to leave out.
-    fn finished(mut self) -> Self {
+    pub fn finished(mut self) -> Self {
         if self.parts.len() == 1 {
             self.parts.clear();
         }
@@ -172,105 +179,29 @@ impl<'a> Kinship<'a> {
     }
 }
 
-/// The files of `--grm`, of which the first chromosome's are open.
-pub struct Sources<'a> {
-    inputs: &'a [Input],
-    options: &'a SourceOptions,
-    /// Each once; one empty name if the files have none.
-    chromosomes: Vec<&'a str>,
-    first: Box<dyn Relatedness + Send>,
-}
-
-fn chromosome(input: &Input) -> &str {
-    input.chromosome.as_deref().unwrap_or_default()
-}
-
-fn open_part(
-    inputs: &[Input],
-    name: &str,
-    options: &SourceOptions,
-    outputs: &mut Outputs,
-    summary: &mut Summary,
-    progress: Progress,
-) -> Result<Box<dyn Relatedness + Send>, Error> {
-    let mut own: Vec<_> =
-        inputs.iter().filter(|input| chromosome(input) == name).cloned().collect();
-    // Only an ARG takes its chromosome's name from the command line.
-    for input in &mut own {
-        if crate::input::Source::of(&input.path)? != crate::input::Source::Genealogy {
-            input.chromosome = None;
-        }
+#[test]
+fn a_part_that_is_made_again_is_the_one_that_was_kept() -> Result<(), Error> {
+    let mut calls = genotypes::Block::new(5);
+    for (chromosome, shift) in [("1", 1), ("1", 2), ("2", 3), ("3", 4)] {
+        let dosages = [0, 1, 2, 3, 4].map(|sample| (sample * shift + sample / 3) % 3);
+        calls.push(Variant::new(chromosome, shift.into(), "."), &dosages)?;
     }
-    let prefers_dense = |_, samples| samples <= lmm_reml::Solver::MOST_DENSE;
-    Ok(options.open(&own, &prefers_dense, outputs, summary, progress)?.remove(0).relatedness)
-}
-
-impl<'a> Sources<'a> {
-    pub fn open(
-        inputs: &'a [Input],
-        options: &'a SourceOptions,
-        outputs: &mut Outputs,
-        summary: &mut Summary,
-        progress: Progress,
-    ) -> Result<Option<Self>, Error> {
-        let mut chromosomes = Vec::new();
-        for name in inputs.iter().map(chromosome) {
-            chromosomes.extend((!chromosomes.contains(&name)).then_some(name));
-        }
-        let Some(name) = chromosomes.first() else { return Ok(None) };
-        if chromosomes.len() > 1 && chromosomes.contains(&"") {
-            return Err(Error::usage("write every part of --grm as CHR=FILE, or none"));
-        }
-        let paths = inputs.iter().map(|input| input.path.clone());
-        crate::input::check_distinct(paths.filter(|path| path.is_file()))?;
-        let first = open_part(inputs, name, options, outputs, summary, progress)?;
-        Ok(Some(Self { inputs, options, chromosomes, first }))
+    let genotypes = Genotypes::in_memory(Samples::unnamed(5), calls)?;
+    let (analysed, options) = (genotypes.samples().select(&[4, 0, 2]), SourceOptions::default());
+    let open = || {
+        Kinship::of_genotypes(
+            &genotypes,
+            &options,
+            &analysed,
+            &mut Summary::default(),
+            Progress::NONE,
+        )
+    };
+    let (mut kept, mut dropped) = (open()?, open()?);
+    dropped.parts.iter_mut().for_each(|part| part.matrix = None);
+    for part in [0, 1, 2].map(Some) {
+        assert_eq!(dropped.without(part, Progress::NONE)?, kept.without(part, Progress::NONE)?);
     }
-
-    pub fn samples(&self) -> &Samples {
-        self.first.samples()
-    }
-
-    pub fn sum(
-        self,
-        analysed: &'a Samples,
-        outputs: &mut Outputs,
-        summary: &mut Summary,
-        progress: Progress,
-    ) -> Result<Kinship<'a>, Error> {
-        let Self { inputs, options, chromosomes, first } = self;
-        let remake = move |name: &str, progress: Progress| {
-            let part = open_part(
-                inputs,
-                name,
-                options,
-                &mut Outputs::default(),
-                &mut Summary::default(),
-                progress,
-            )?;
-            cut(&*part, analysed, progress)
-        };
-        let (mut kinship, mut first) =
-            (Kinship::new(analysed, options, Box::new(remake))?, Some(first));
-        for &name in &chromosomes {
-            let part = first
-                .take()
-                .map_or_else(|| open_part(inputs, name, options, outputs, summary, progress), Ok)?;
-            let path =
-                &inputs.iter().find(|input| chromosome(input) == name).unwrap_or(&inputs[0]).path;
-            let weight = if chromosomes.len() == 1 {
-                Some(1.0)
-            } else {
-                part.weight().filter(|_| part.kind().is_mean())
-            };
-            let lack = || {
-                FileError::new(
-                    "this matrix does not record its weight; give it one with argkin merge --weights",
-                )
-            };
-            let matrix = cut(&*part, analysed, progress).map_err(|error| error.in_file(path))?;
-            kinship.add(name.to_owned(), weight.ok_or_else(lack).in_file(path)?, matrix);
-        }
-        Ok(kinship.finished())
-    }
+    assert!(kept.without(Some(0), Progress::NONE).is_err());
+    Ok(())
 }

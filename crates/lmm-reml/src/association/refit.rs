@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::linear::{informative, wald};
 use super::{Association, Outcome, Test, Untestable, dosages};
 use crate::gls::{Gls, Regression, Score, profile};
-use crate::lattice::{Peak, restricted};
+use crate::lattice::{Peak, cached, restricted};
 use crate::{Covariance, Design, Error, Lattice, PValue};
 
 /// The variants that are evaluated together at any node that one of them needs.
@@ -42,7 +42,7 @@ pub struct RefitTest<C> {
 struct Null<C> {
     lattice: Lattice<C>,
     regression: Regression,
-    fits: Vec<OnceLock<Result<Gls, Error>>>,
+    fits: Vec<OnceLock<Gls>>,
 }
 
 /// A variant at a node.
@@ -58,8 +58,7 @@ struct Point {
 
 impl<C: Covariance> Null<C> {
     fn at(&self, node: usize) -> Result<&Gls, Error> {
-        let factor = self.lattice.factor(node)?;
-        self.fits[node].get_or_init(|| self.regression.fit(factor)).as_ref().map_err(Error::clone)
+        cached(&self.fits[node], || self.regression.fit(self.lattice.factor(node)?))
     }
 
     fn full(&self, gls: &Gls, log_squares: f64) -> f64 {
@@ -148,6 +147,7 @@ impl<C: Covariance> Test for RefitTest<C> {
             dosages.chunks(variants).for_each(|row| tile.extend_from_slice(&row[first..][..width]));
             let known = vec![OnceCell::new(); self.null.lattice.nodes()];
             for (lane, testable) in testable.iter().enumerate() {
+                // A node at which the variant has no information ends its search.
                 let at = |node: usize| {
                     let points = known[node].get_or_init(|| self.null.points(node, &tile, width));
                     points.as_ref().map_err(Error::clone)?[lane].ok_or(Error::Explained)

@@ -34,10 +34,7 @@ fn the_errors_show_that_a_recent_epoch_resembles_the_residual() {
     let error = |epochs: &str, at: usize| {
         let fit = reml(&sandbox, &format!("1.trees 2.trees --epochs {epochs} --pheno y.tsv"));
         let variances = &fit["traits"][0]["variances"];
-        assert_eq!(
-            variances[1]["name"],
-            "epoch 1000-inf".replace("1000", epochs.split(',').nth(1).unwrap())
-        );
+        assert_eq!(variances[2]["name"], "residual");
         number(&variances[at]["share"]["standard_error"])
     };
     let (recent, residual, old) =

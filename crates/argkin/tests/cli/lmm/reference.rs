@@ -180,18 +180,32 @@ fn assert_gemma(ours: &Table, theirs: &Table, id: &str, tolerances: [f64; 3]) {
 #[ignore = "needs ARGKIN_REFERENCE"]
 fn the_refit_is_gemmas() {
     let sandbox = mice();
-    for (cohort, tables, suffix) in [("small", SMALL, ""), ("mouse", MOUSE, ".gz")] {
-        let ours = Table::of(
-            &sandbox,
-            &format!("gwas {cohort}.bed --grm {cohort}.bed --method vanraden1 {tables} --refit"),
-        );
-        assert_gemma(
-            &ours,
-            &expected(&sandbox, "", &format!("{cohort}.gemma_lmm4.assoc.txt{suffix}")),
-            "rs",
-            [1e-6, 2e-5, 2e-5],
-        );
-    }
+    let matrix = expected(&sandbox, "", "small.gemma_gk1.cXX.txt.gz").0;
+    sandbox.write("k.rel.id", sandbox.bytes("small.plink2_meanimpute.rel.id"));
+    sandbox.write("k.rel", matrix.iter().map(|row| row.join("\t") + "\n").collect::<String>());
+    let ours = Table::of(
+        &sandbox,
+        &format!("gwas small.bed --grm k.rel {SMALL} --refit"),
+    );
+    // Our own seven digits add 5e-7 to the last tolerance.
+    assert_gemma(
+        &ours,
+        &expected(&sandbox, "", "small.gemma_lmm4.assoc.txt"),
+        "rs",
+        [1e-6, 2e-5, 1.2e-6],
+    );
+
+    // This matrix and these variants pass through single precision.
+    let ours = Table::of(
+        &sandbox,
+        &format!("gwas mouse.bed --grm mouse.bed --method vanraden1 {MOUSE} --refit"),
+    );
+    let mut theirs = expected(&sandbox, "", "mouse.gemma_lmm4.assoc.txt.gz");
+    // GEMMA stops up to 8e-6 short of the best ratio, which moves five of its p-values by up to 6e-5.
+    assert_gemma(&ours, &theirs, "rs", [1e-6, 7e-5, 2e-5]);
+    theirs.0 = theirs.0.into_iter().step_by(50).collect();
+    assert_gemma(&ours, &theirs, "rs", [1e-6, 2e-5, 2e-5]);
+
     let sandbox = copy_of("limu/sim30");
     let ours = Table::of(
         &sandbox,
