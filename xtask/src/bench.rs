@@ -3,6 +3,7 @@
 mod egrm;
 mod grm;
 mod job;
+mod lmm;
 mod pca;
 pub mod peers;
 mod prune;
@@ -27,6 +28,7 @@ const GROUPS: &[(&str, Prepare, &[Job])] = &[
     ("pca", pca::prepare, pca::JOBS),
     ("sim", peers::common, sim::SIM),
     ("prune", prune::prepare, prune::JOBS),
+    ("lmm", lmm::prepare, lmm::JOBS),
 ];
 
 /// A time is the least of this many runs, or of as many as start within the seconds.

@@ -44,6 +44,8 @@ pub enum Command {
     Compare(Box<commands::compare::Options>),
     #[command(flatten)]
     Prune(Box<crate::prune::Command>),
+    #[command(flatten)]
+    Lmm(Box<crate::lmm::Command>),
     /// Write genotypes, filtered, as .bed or VCF
     #[command(after_help = "Example:\n  argkin convert cohort.vcf.gz --ld-prune 0.2 -o pruned.bed")]
     Convert(Box<commands::convert::Options>),

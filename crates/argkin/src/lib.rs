@@ -5,6 +5,7 @@
 //! ```
 
 mod flags;
+mod lmm;
 mod pictures;
 mod plots;
 mod prune;
@@ -67,6 +68,7 @@ fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
             print(report).map(|()| summary)
         }
         Command::Prune(command) => command.run(progress),
+        Command::Lmm(command) => command.run(progress),
         Command::Convert(options) => commands::convert::run(options, progress),
         Command::Sim(simulation) => match &**simulation {
             Simulation::Arg(options) => sim::arg::run(options, progress),

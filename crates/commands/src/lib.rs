@@ -29,6 +29,7 @@ pub mod grm;
 pub mod info;
 mod input;
 mod labels;
+pub mod lmm;
 pub mod merge;
 pub mod pca;
 pub mod prune;
