@@ -60,3 +60,9 @@ fn only_lower_layers_and_free_choices_pass() {
     assert!(!may_depend("argkin-unlisted", "argkin-base"));
     assert!(is_only_gpl("GPL-3.0") && !is_only_gpl("MIT OR LGPL-2.1-or-later"));
 }
+
+#[test]
+#[ignore = "fetches the manifests of every platform's dependencies"]
+fn the_workspace_keeps_its_layers() {
+    check().unwrap();
+}
