@@ -1,6 +1,6 @@
 """Infers and dates an ARG from an array's variants alone.
 
-Usage: infer.py TRUE.trees ARRAY.bim OUT.trees. The .bim says which of the true ARG's sites are seen.
+Usage: infer.py TRUE.trees ARRAY.bim OUT.trees. The .bim lists the sites that are seen.
 """
 
 import sys

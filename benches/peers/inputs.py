@@ -13,7 +13,11 @@ import tskit
 def coalescent(diploids: int, length: float) -> tskit.TreeSequence:
     """The benchmarks' model: Ne 10,000 and 1e-8 recombinations per base and generation."""
     return msprime.sim_ancestry(
-        diploids, population_size=1e4, sequence_length=length, recombination_rate=1e-8, random_seed=1
+        diploids,
+        population_size=1e4,
+        sequence_length=length,
+        recombination_rate=1e-8,
+        random_seed=1,
     )
 
 

@@ -86,7 +86,8 @@ def statistics() -> Iterator[str]:
         rows = [dict(summary(arg)) for arg in runs]
         for statistic in rows[0]:
             values = np.array([row[statistic] for row in rows])
-            yield f"{name}\t{statistic}\t{REPLICATES}\t{values.mean():.6g}\t{values.std(ddof=1):.6g}"
+            mean, spread = values.mean(), values.std(ddof=1)
+            yield f"{name}\t{statistic}\t{REPLICATES}\t{mean:.6g}\t{spread:.6g}"
 
 
 def benchmark(name: str) -> tskit.TreeSequence:

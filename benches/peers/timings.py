@@ -11,9 +11,10 @@ import arg_needle_lib
 import dendropy
 import egrm
 import numpy as np
-import simulate
 import tskit
 import tszip
+
+import simulate
 
 # The slow peers would take hours, so they are timed on this many trees and on this many more.
 FEW_TREES, MORE_TREES = 4, 40
