@@ -151,6 +151,28 @@ impl Arg {
             .find_map(|(column, rows)| names_in(&tables.extras.ragged(column)?, &rows));
         Individuals::new(haplotypes).named(names)
     }
+
+    /// The name of each haplotype's population, or its number if it has no name.
+    ///
+    /// # Panics
+    /// If there is no such haplotype.
+    pub fn populations(&self, haplotypes: impl Iterator<Item = u32>) -> Vec<Option<String>> {
+        let (tables, metadata) =
+            (self.tables(), self.tables().extras.ragged("populations/metadata"));
+        let name = |population: i32| {
+            let named =
+                metadata.as_ref().and_then(|metadata| names_in(metadata, &[population])?.pop());
+            named.unwrap_or(population.to_string())
+        };
+        let mut names = BTreeMap::new();
+        let of = |haplotype: u32| {
+            let population =
+                tables.nodes.population[self.sample_nodes()[haplotype as usize] as usize];
+            (population != NULL)
+                .then(|| names.entry(population).or_insert_with(|| name(population)).clone())
+        };
+        haplotypes.map(of).collect()
+    }
 }
 
 /// The values of the first key that tells all `rows` apart.

@@ -18,6 +18,8 @@ pub mod memory;
 #[cfg(feature = "files")]
 pub mod output;
 mod progress;
+#[cfg(feature = "simd")]
+pub mod simd;
 #[cfg(feature = "files")]
 pub mod table;
 #[cfg(feature = "files")]

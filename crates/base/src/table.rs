@@ -3,7 +3,7 @@
 //! Cells may be separated by tabs, semicolons, commas or runs of blanks; the first lines decide
 //! which. Cells may be quoted or padded. Blank rows and rows of empty cells are skipped. Numbers
 //! may have decimal commas. Unless blanks separate the cells, a line break inside quotes is a blank.
-//! Gzip, byte-order marks and line endings are as in [`text`](crate::text).
+//! Gzip, byte-order marks and line endings are as in [`text`].
 
 mod dialect;
 mod row;

@@ -6,23 +6,26 @@ use std::path::{Path, PathBuf};
 
 use arg_core::formats::{Content, GenealogyFile};
 use arg_core::{Genome, Request};
-use base::words::{bytes, count, examples, number};
+use base::words::{bytes, count, examples, number, quoted};
 use base::{FileError, Progress};
 use genotypes::{Filter, Genotypes};
 use grm_core::Triangle;
 use grm_core::formats::MatrixFile;
+use natora::Scale;
+use natora::formats::{PairReader, PairTable};
 use samples::Samples;
 use sim_genealogy::pedigree::Selfing;
 
 use crate::Error;
 use crate::genealogies::may_be_diploid;
 use crate::input::Source;
+use crate::prune::{list_at, open_list};
 use crate::summary::bases;
 
 /// The options of [`run`].
 #[derive(Debug, Clone, PartialEq, Eq, Default, clap::Args)]
 pub struct Options {
-    /// A genealogy, genotypes, a stored matrix, or a pedigree as .fam
+    /// A genealogy, genotypes, a stored matrix, a list of pairs, or a pedigree as .fam
     #[arg(value_name = "FILE")]
     pub input: PathBuf,
 }
@@ -58,12 +61,39 @@ impl fmt::Display for Report {
 /// Reads the file and describes it.
 pub fn run(options: &Options, progress: Progress) -> Result<Report, Error> {
     let path = &options.input;
+    // A pipe can be read only once, and is taken for a genealogy.
+    if let Some(path) = list_at(path).filter(|path| path.is_file())
+        && let Ok(list) = open_list(&path)
+    {
+        return pairs(list, progress).map_err(|error| error.in_file(&path));
+    }
     match Source::of(path)? {
         Source::Genealogy => genealogy(path, progress),
         Source::Genotypes => genotypes(path, progress).map_err(|error| error.in_file(path)),
         Source::Matrix => Ok(matrix(&MatrixFile::find(path)?)?),
         Source::Pedigree => Ok(pedigree(path)?),
     }
+}
+
+fn pairs(list: PairTable, progress: Progress) -> Result<Report, Error> {
+    let (mut reader, mut report) = (PairReader::new(f64::MAX), Report::default());
+    report.add("format", "list of pairs");
+    report.add("value", list.value_name().map_or("the third column".into(), quoted));
+    report.add(
+        "scale",
+        match list.scale() {
+            Some(Scale::Kinship) => "kinship",
+            Some(Scale::Relationship) => "twice the kinship",
+            None => "unknown; --degree needs --scale",
+        },
+    );
+    let tally = reader.read(list, progress)?;
+    let samples = reader.finish()?.samples;
+    report.add("pairs", number(tally.rows));
+    report.add("skipped", count(tally.missing + tally.self_pairs + tally.withdrawn, "pair"));
+    report.add("samples", number(samples.len()));
+    report.add("names", examples(samples.iter()));
+    Ok(report)
 }
 
 fn pedigree(path: &Path) -> Result<Report, FileError> {

@@ -77,16 +77,7 @@ impl Labels {
 fn populations(arg: &Arg, options: &SampleOptions) -> Result<SampleTable, FileError> {
     let (individuals, samples) =
         Cohort::open(options)?.rows(arg.individuals(), &mut Summary::default())?;
-    let tables = arg.tables();
-    let names: Vec<_> = (0..tables.populations).map(|each| each.to_string()).collect();
-    let of_row = |haplotypes: &Vec<u32>| {
-        let population =
-            tables.nodes.population[arg.sample_nodes()[haplotypes[0] as usize] as usize];
-        usize::try_from(population)
-            .ok()
-            .and_then(|population| names.get(population).cloned())
-            .unwrap_or_default()
-    };
-    let column = individuals.haplotypes().iter().map(of_row).collect();
+    let firsts = individuals.haplotypes().iter().map(|haplotypes| haplotypes[0]);
+    let column = arg.populations(firsts).into_iter().map(Option::unwrap_or_default).collect();
     SampleTable::from_columns(samples.to_vec(), vec![("population".into(), Values::Text(column))])
 }

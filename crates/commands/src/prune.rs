@@ -15,6 +15,7 @@ use base::{FileError, Progress};
 use natora::{Loss, Network, Selection, Sets};
 
 pub use checks::Checks;
+pub(crate) use lists::{list_at, table as open_list};
 pub use options::{Method, Options};
 pub use tables::Spelling;
 

@@ -73,3 +73,12 @@ pub(crate) fn settings(object: serde_json::Value) -> grm_core::formats::Settings
         .map(|(key, value)| (key.clone(), value.clone()))
         .collect()
 }
+
+/// The FID and IID as two cells of a table with tabs, whatever they hold.
+pub(crate) fn id_cells(id: &samples::SampleId) -> String {
+    let cell = |text: &str| match text.replace(['\n', '\r'], " ") {
+        text if text.contains(['\t', '"']) => format!("\"{}\"", text.replace('"', "\"\"")),
+        text => text,
+    };
+    format!("{}\t{}", cell(id.fid_or_zero()), cell(&id.iid))
+}

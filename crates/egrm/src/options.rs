@@ -58,7 +58,7 @@ impl Options {
     /// The minor counts that pass both limits, among `haplotypes`.
     pub(crate) fn minor_counts(&self, haplotypes: usize) -> Range<u32> {
         let passes = |&count: &u32| {
-            self.minor_count.contains(&count.into())
+            self.minor_count.contains(&f64::from(count))
                 && self.minor_frequency.contains(&(f64::from(count) / haplotypes as f64))
         };
         let mut passing = (1..=haplotypes as u32 / 2).filter(passes);

@@ -1,8 +1,8 @@
 //! The calls of some variants, two bits each.
 
+use base::simd::vectorised;
 use rayon::prelude::*;
 
-use crate::simd::vectorised;
 use crate::{Counts, Error, Variant};
 
 /// The call of a sample whose genotype is unknown.

@@ -35,7 +35,7 @@ impl Chromosomes {
             (Self::All, ..) => Ok(true),
             (Self::Named(names), ..) => Ok(names.iter().any(|n| canonical(n, autosomes) == name)),
             (_, Ok(code), None) if code > HUMAN_AUTOSOMES => Err(Error::UnknownSpecies(code)),
-            (_, Ok(code), Some(autosomes)) if code > autosomes.into() => {
+            (_, Ok(code), Some(autosomes)) if code > u64::from(autosomes) => {
                 Err(Error::NoSuchChromosome { code, autosomes })
             }
             (Self::X, ..) => Ok(name == "X"),

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
+use base::simd::vectorised;
 use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 use crate::block::LOW_BITS;
-use crate::simd::vectorised;
 use crate::{Block, Error, Variant};
 
 /// The calls of one variant less their mean, with 0 for a missing call, held as bit planes.

@@ -33,7 +33,6 @@ pub mod ld;
 #[cfg(feature = "arg")]
 mod mutations;
 mod set;
-pub mod simd;
 mod source;
 mod stream;
 mod variant;

@@ -14,8 +14,8 @@ mod vnni;
 use std::sync::Mutex;
 
 use base::Cancelled;
+use base::simd::vectorised;
 use genotypes::Block;
-use genotypes::simd::vectorised;
 use grm_core::Triangle;
 use rayon::prelude::*;
 

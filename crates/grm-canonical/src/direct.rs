@@ -3,8 +3,8 @@
 //! Finding the patterns of a variant costs more there than multiplying its values out.
 
 use base::Cancelled;
+use base::simd::vectorised;
 use genotypes::Block;
-use genotypes::simd::vectorised;
 use grm_core::Triangle;
 use rayon::prelude::*;
 
@@ -67,7 +67,7 @@ fn sum_run(block: &Block, codings: &[Coding]) -> Vec<Vec<Values>> {
             }
         }
         for (rows, sums) in panels.iter().zip(&mut sums) {
-            for (columns, sums) in panels.iter().zip(sums.chunks_exact_mut(STRIP)) {
+            for (columns, sums) in panels.iter().zip(sums.as_chunks_mut::<STRIP>().0) {
                 for (part, sums) in sums.as_chunks_mut::<HEIGHT>().0.iter_mut().enumerate() {
                     add_tile(
                         &rows[..codings.len()],

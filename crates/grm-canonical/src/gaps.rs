@@ -5,7 +5,7 @@
 
 use base::Cancelled;
 use base::memory::OutOfMemory;
-use genotypes::simd::vectorised;
+use base::simd::vectorised;
 use genotypes::{Block, MISSING};
 use grm_core::Triangle;
 use rayon::prelude::*;

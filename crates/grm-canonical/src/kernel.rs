@@ -6,8 +6,8 @@ use std::hint::select_unpredictable as select;
 use std::ops::{Add, Mul};
 
 use base::Cancelled;
+use base::simd::{Arch, vectorised_for};
 use bytemuck::Zeroable;
-use genotypes::simd::{Arch, vectorised_for};
 use grm_core::{Band, Triangle};
 use rayon::prelude::*;
 

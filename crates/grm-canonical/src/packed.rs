@@ -1,7 +1,7 @@
 //! A GRM that is multiplied by without being formed.
 
 use base::Progress;
-use genotypes::simd::vectorised;
+use base::simd::vectorised;
 use genotypes::{Filter, Genotypes};
 use grm_core::{Interrupted, Kind, Matrix, Relatedness, Triangle};
 use rayon::prelude::*;

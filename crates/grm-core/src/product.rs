@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use base::simd::vectorised;
 use rayon::prelude::*;
 
 use crate::Triangle;
@@ -11,13 +12,6 @@ type Line = [f64; LANES];
 
 /// Stripes of rows have equal areas. Their number is fixed, so that threads change no bits.
 const STRIPES: usize = 16;
-
-/// Runs `work`, compiled for the best instruction set. Without the bound, a closure may be called
-/// through a shim that is not inlined.
-#[inline(always)]
-fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}
 
 impl Triangle {
     /// The matrix times `block`, which has a row of `columns` values for each of its rows.

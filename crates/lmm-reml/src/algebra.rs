@@ -138,7 +138,6 @@ impl Square {
                     .for_each(|j| values[(j - first) * n + i] = entry(i, j));
             }
         };
-
         match threads(n) {
             Par::Seq => square.values.chunks_mut(WIDTH * n.max(1)).enumerate().for_each(fill),
             _ => square.values.par_chunks_mut(WIDTH * n).enumerate().for_each(fill),

@@ -31,7 +31,7 @@ pub struct Comparison {
 ///     Matrix::new(samples::Samples::unnamed(3), values, Kind::Unknown)
 /// };
 /// let found = popstruct::compare(&times(1.0), &times(3.0))?;
-/// assert_eq!((found.spearman, found.slope), (1.0, 3.0));
+/// assert!((found.spearman - 1.0).abs() < 1e-12 && (found.slope - 3.0).abs() < 1e-12);
 /// # Ok::<(), popstruct::Error>(())
 /// ```
 pub fn compare(first: &Matrix, second: &Matrix) -> Result<Comparison, Error> {

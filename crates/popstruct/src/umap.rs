@@ -59,10 +59,3 @@ pub fn umap(
     let plane = layout::optimise(points, &edges, epochs, options, progress.within(0.3..1.0))?;
     Ok(Coordinates::from_fn(n, 2, |i, axis| plane[i][axis].into()))
 }
-
-/// Runs `work`, compiled for the best instruction set. Without the bound, a closure may be called
-/// through a shim that is not inlined.
-#[inline(always)]
-fn vectorised<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}

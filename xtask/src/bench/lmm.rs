@@ -8,10 +8,7 @@ use super::peers::Peers;
 
 pub fn prepare(peers: &Peers) -> anyhow::Result<()> {
     let shell = peers.shell;
-    let argkin = |line: &str| {
-        let words = line.split_whitespace();
-        anyhow::Ok(cmd!(shell, "./argkin {words...} --quiet").run()?)
-    };
+    let argkin = |line: &str| peers.argkin(line).map(drop);
     peers.debian(&["libopenblas0-pthread", "gemma"])?;
     peers.environment("fastlmm", &["fastlmm"])?;
     peers.once("gaston", || {

@@ -16,6 +16,7 @@ const TABLES: &[(&str, Table)] = &[
     ("grid", grid),
     ("epochs", epochs),
     ("umap", umap),
+    ("inflation", inflation),
 ];
 
 const EUROPEAN: &str = "--demography european --individuals 1000 --length 30e6";
@@ -218,4 +219,55 @@ fn umap(study: &Study) -> anyhow::Result<()> {
     println!("| trustworthiness, 15 neighbours | {} | {} |", ours[0], ours[1]);
     println!("| separation index | {} | {} |", ours[2], ours[3]);
     Ok(())
+}
+
+fn inflation(study: &Study) -> anyhow::Result<()> {
+    const CORRECTIONS: [(&str, &str); 4] = [
+        ("none", ""),
+        ("PCs of common variants", "--method gcta --maf 0.05"),
+        ("PCs of the eGRM", "--alpha -1"),
+        ("PCs of the eGRM of 0–100 generations", "--time 0:100"),
+    ];
+    let ours = replicate(4, |seed| {
+        study.argkin(&format!("sim arg --demography grid --individuals 6250 --length 30e6 --mutation-rate 1e-8 --seed {seed} -o @true.trees"))?;
+        study.argkin("convert @true.trees --mac 5 -o @tested.bed")?;
+        study.argkin(&format!("sim trait @true.trees --sharp 12 --seed {seed} -o @trait.tsv"))?;
+        let mut figures = Vec::new();
+        for (_, matrix) in CORRECTIONS {
+            let mut covariates = "";
+            if !matrix.is_empty() {
+                study.argkin(&format!("pca @true.trees {matrix} -k 40 -o @pca.eigenvec"))?;
+                covariates = "--covar @pca.eigenvec";
+            }
+            study.argkin(&format!(
+                "gwas @tested.bed --no-grm --pheno @trait.tsv {covariates} -o @tests.tsv"
+            ))?;
+            figures.extend(excess(&study.0.shell.read_file("paper/tests.tsv")?)?);
+        }
+        Ok(figures)
+    })?;
+    header(
+        "correction | median χ² over its expectation | p-values below 0.001, over their expectation",
+    );
+    for ((name, _), ours) in CORRECTIONS.iter().zip(ours.chunks(2)) {
+        println!("| {name} | {} |", ours.join(" | "));
+    }
+    Ok(())
+}
+
+/// How far the middle and the tail of a scan's statistics exceed those of χ².
+fn excess(table: &str) -> anyhow::Result<[f64; 2]> {
+    const MEDIAN: f64 = 0.454_936;
+    const THOUSANDTH: f64 = 10.827_566;
+    let statistic = |line: &str| {
+        let mut numbers = line.split('\t').skip(5).map(|cell| cell.parse::<f64>().ok());
+        Some((numbers.next()?? / numbers.next()??).powi(2))
+    };
+    let mut all: Vec<_> = table.lines().filter_map(statistic).collect();
+    all.sort_by(f64::total_cmp);
+    let tail = all.iter().filter(|&&statistic| statistic > THOUSANDTH).count() as f64;
+    Ok([
+        all.get(all.len() / 2).context("nothing was tested")? / MEDIAN,
+        1e3 * tail / all.len() as f64,
+    ])
 }

@@ -65,7 +65,7 @@ fn each_epoch_gets_its_files_and_its_panel() {
     assert!(index("0-30") > 0.5 && index("0-30") > index("2500-inf") + 0.15, "{said}");
     assert_says(
         &sandbox.text("p.svg"),
-        &["Time 0 to 30: SI = ", "Time 2500 and older", "UMAP2", "(260)"],
+        &["Time 0 to 30: SI = ", "Time 2500 and older", "UMAP2", "r2c1 (260)"],
     );
     assert_says(&sandbox.text("s.svg"), &["separation index"]);
     assert!(sandbox.bytes("h.png").starts_with(b"\x89PNG"));

@@ -269,3 +269,11 @@ fn other_programs_lists_are_read() {
     let with_fids = pruned(&sandbox, "mice40_plink2.kin0 --degree 3");
     assert_eq!(pruned(&sandbox, "mice40_plink2_nofid.kin0 --degree 3"), with_fids);
 }
+
+#[test]
+fn info_describes_a_list() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.genome", "IID1 IID2 PI_HAT\na b 0.5\nb c 0.01\nc c 1\n");
+    let facts = ["list of pairs", "twice the kinship", "skipped:       1 pair", "samples:       3"];
+    assert_says(&sandbox.run("info a.genome"), &facts);
+}

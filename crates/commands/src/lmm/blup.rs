@@ -10,6 +10,7 @@ use lmm_reml::{CrossValidation, Fit, Prediction};
 use samples::Samples;
 
 use super::{Cell, ModelOptions, reml, snp_effects, traits, write_text};
+use crate::summary::id_cells;
 use crate::{Draft, Error, Summary, ranges};
 
 /// The options of [`run`].
@@ -139,7 +140,7 @@ fn write(result: &Predicted, permanent: Option<f64>, out: &mut dyn Write) -> io:
         cross_validation.as_ref().map_or("", |_| "\tfold\theld_out_value")
     )?;
     for (row, id) in result.samples.iter().enumerate() {
-        write!(out, "{}\t{}\t{}", id.fid_or_zero(), id.iid, result.records[row])?;
+        write!(out, "{}\t{}", id_cells(id), result.records[row])?;
         let own = [
             Some(prediction.breeding_values[row]),
             prediction.reliabilities.as_ref().map(|all| all[row]),

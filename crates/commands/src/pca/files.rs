@@ -10,6 +10,7 @@ use samples::Samples;
 
 use super::{Epoch, Space};
 use crate::Error;
+use crate::summary::id_cells;
 
 pub(super) struct Files {
     prefix: PathBuf,
@@ -62,17 +63,11 @@ fn table(
     writeln!(out, "#FID\tIID{names}")?;
     let mut digits = zmij::Buffer::new();
     for (id, point) in samples.iter().zip(points.points()) {
-        write!(out, "{}\t{}", cell(id.fid_or_zero()), cell(&id.iid))?;
+        write!(out, "{}", id_cells(id))?;
         point.iter().try_for_each(|&value| write!(out, "\t{}", digits.format(value as f32)))?;
         writeln!(out)?;
     }
     Ok(())
-}
-
-/// An ID that has a tab or a quote in it stays one cell.
-fn cell(text: &str) -> String {
-    let text = text.replace(['\n', '\r'], " ");
-    if text.contains(['\t', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 
 fn report(Epoch { tag, pca, space, umap, .. }: &Epoch) -> serde_json::Value {

@@ -34,7 +34,7 @@ pub fn find(inputs: &[Input]) -> Result<Option<Vec<PathBuf>>, Error> {
 }
 
 /// A list is any pipe, any file that is no other kind of input, or KING's output by its prefix.
-fn list_at(path: &Path) -> Option<PathBuf> {
+pub fn list_at(path: &Path) -> Option<PathBuf> {
     let is_table = || MatrixFile::named(path).is_some_and(|file| file.format() == Format::Tsv);
     match (path.exists() && !path.is_dir(), Source::of(path)) {
         (true, Ok(Source::Matrix)) => (is_table() && !is_square(path)).then(|| path.to_owned()),
@@ -62,7 +62,7 @@ fn is_square(path: &Path) -> bool {
         && [first.cell(0), second.cell(0)] == [corner, corner + 1].map(|c| header.cell(c))
 }
 
-fn table(path: &Path) -> Result<PairTable<'static>, FileError> {
+pub fn table(path: &Path) -> Result<PairTable<'static>, FileError> {
     PairTable::new(Table::open(path)?).in_file(path)
 }
 

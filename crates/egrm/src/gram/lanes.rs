@@ -25,8 +25,8 @@ impl Lanes {
     #[inline(always)]
     pub fn from_fn(value: impl Fn(usize) -> f64) -> Self {
         let mut lanes = Self::ZERO;
-        for lane in 0..WIDTH {
-            lanes.0[lane] = value(lane);
+        for (lane, place) in lanes.0.iter_mut().enumerate() {
+            *place = value(lane);
         }
         lanes
     }

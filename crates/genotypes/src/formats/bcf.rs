@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 
 use base::FileError;
+use base::simd::vectorised;
 use base::text::{Lines, Stream};
 use base::words::number;
 use compact_str::CompactString;
@@ -12,7 +13,6 @@ use samples::Samples;
 use super::input::{little_endian, read_bytes};
 use super::vcf::{self, Genotype, NO_GT};
 use crate::block::pack;
-use crate::simd::vectorised;
 use crate::{Block, MISSING, Variant};
 
 const CORRUPT: &str = "it is corrupt; copy or make the file again";

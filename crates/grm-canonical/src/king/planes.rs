@@ -1,7 +1,7 @@
 //! A block's calls sample by sample, as bits that say which are homozygous and for which allele.
 
+use base::simd::vectorised;
 use genotypes::Block;
-use genotypes::simd::vectorised;
 use rayon::prelude::*;
 
 use super::popcount::{DEPTH, Kernel, Tile, Words};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use genotypes::simd::vectorised;
+use base::simd::vectorised;
 use genotypes::{Block, MISSING};
 
 use super::Untestable;

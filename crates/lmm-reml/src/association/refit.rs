@@ -16,6 +16,9 @@ const TILE: usize = 32;
 /// climb out of that stretch where their own likelihood leads.
 const PLAUSIBLE: f64 = 30.0;
 
+/// A gain in log-likelihood below this is worked out a second way.
+const SLIGHT: f64 = 0.01;
+
 /// The further results of a refit.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Refit {
@@ -120,11 +123,22 @@ impl<C: Covariance> RefitTest<C> {
         let best = lattice.peak(&self.scan, |node| Ok(at(node)?.restricted))?;
         let most_likely = lattice.peak(&self.scan, |node| Ok(at(node)?.full))?;
         let correlation = self.most_likely.interpolate(|node| Ok(at(node)?.correlation))?;
+        let (records, mut gain) =
+            (regression.records() as f64, most_likely.height - self.most_likely.height);
+        if gain < SLIGHT {
+            // The heights are good to 1e-8, which shows in a p-value near 1. The correlation keeps its digits.
+            let log_left = |correlation: f64| 0.5 * records * (-correlation * correlation).ln_1p();
+            let null = most_likely.interpolate(|node| {
+                at(node).map(|point| point.full + log_left(point.correlation))
+            })?;
+            let own = log_left(most_likely.interpolate(|node| Ok(at(node)?.correlation))?);
+            gain = null - self.most_likely.height - own;
+        }
         let refit = Refit {
             ratio: lattice.ratio(best),
             log_likelihood: best.height + 0.5 * squares.ln(),
-            p_lrt: PValue::chi_square(2.0 * (most_likely.height - self.most_likely.height)),
-            p_score: PValue::f(regression.records() as f64 * correlation.powi(2), freedom),
+            p_lrt: PValue::chi_square(2.0 * gain),
+            p_score: PValue::f(records * correlation.powi(2), freedom),
         };
         let beta = best.interpolate(|node| Ok(at(node)?.beta))?;
         let variance = best.interpolate(|node| Ok(at(node)?.log_variance))?.exp() / freedom;

@@ -1,6 +1,6 @@
 //! Cholesky's factor of a band.
 
-use genotypes::simd::vectorised;
+use base::simd::vectorised;
 
 use super::{Row, WIDTH};
 use crate::Factor;

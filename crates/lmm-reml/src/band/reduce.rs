@@ -1,5 +1,6 @@
 //! Householder reduction of a symmetric matrix to a band.
 
+use base::simd::vectorised;
 use base::{Cancelled, Progress};
 use faer::linalg::matmul::matmul;
 use faer::linalg::matmul::triangular::{self, BlockStructure};
@@ -7,7 +8,6 @@ use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::traits::ComplexField;
 use faer::traits::math_utils::{from_f64, one};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
-use genotypes::simd::vectorised;
 
 use super::{Row, WIDTH};
 use crate::algebra::{Square, add_product, add_scaled, dot, product, threads, view_mut};

@@ -1,7 +1,7 @@
 //! The exact score and information, from V⁻¹.
 
 use base::Progress;
-use genotypes::simd::vectorised;
+use base::simd::vectorised;
 use grm_core::Triangle;
 
 use super::ascent::{Engine, Point};

@@ -1,11 +1,12 @@
 //! The layout: stochastic gradient descent, in which neighbours attract and random points repel.
 
+use base::simd::vectorised;
 use base::{Cancelled, Progress};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::UmapOptions;
 use super::graph::Edge;
-use super::{UmapOptions, vectorised};
 use crate::Coordinates;
 
 /// The random points that repel for each neighbour that attracts.
@@ -120,7 +121,8 @@ fn start(points: &Coordinates, rng: &mut ChaCha8Rng) -> Vec<[f32; 2]> {
 #[inline(always)]
 fn descend(plane: &mut [[f32; 2]], due: &[[u32; 2]], draws: &[u32], curve: Curve, rate: f32) {
     let (n, stretch) = (plane.len() as u64, due.len().div_ceil(LANES));
-    for (step, draws) in draws.as_chunks::<LANES>().0.chunks_exact(REPELLERS).enumerate() {
+    for (step, draws) in draws.as_chunks::<LANES>().0.as_chunks::<REPELLERS>().0.iter().enumerate()
+    {
         let (mut heads, mut tails, mut rates) = ([0; LANES], [0; LANES], [0.0; LANES]);
         for lane in 0..LANES {
             if let Some(&[head, tail]) = due.get(lane * stretch + step) {

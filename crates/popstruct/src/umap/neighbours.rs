@@ -3,10 +3,10 @@
 //! In ten dimensions a tree rules out only part of the points, so the scan is what counts. The k-d
 //! crates either fix the dimension when compiled or scan point by point.
 
+use base::simd::vectorised;
 use base::{Cancelled, Progress};
 use rayon::prelude::*;
 
-use super::vectorised;
 use crate::Coordinates;
 
 const LEAF: usize = 64;

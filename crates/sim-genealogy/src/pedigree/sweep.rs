@@ -68,7 +68,7 @@ impl<'a> Sweep<'a> {
         for &member in rows.iter().filter(|&&member| self.descent.knows(member)) {
             self.reach(member);
         }
-        genotypes::simd::vectorised(
+        base::simd::vectorised(
             #[inline(always)]
             || {
                 self.ascend();

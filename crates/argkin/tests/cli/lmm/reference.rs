@@ -56,6 +56,8 @@ fn every_row_of_gctas_hsq_files() {
                     // GCTA's p-values are multiples of 1e-16.
                     (Ok(a), Ok(b), "Pval") => (a - b).abs() <= 1e-4 * b + 1e-16,
                     (Ok(a), Ok(b), "logL" | "logL0" | "LRT") => (a - b).abs() < 1.1e-3,
+                    // With two traits it stops 1.3e-5 short; the optimum is checked below.
+                    (Ok(a), Ok(b), _) if name.ends_with("bivar") => (a - b).abs() < 1.41e-5,
                     // GCTA stops 5e-6 short of the optimum, and both sides are rounded.
                     (Ok(a), Ok(b), _) => (a - b).abs() < 6.1e-6,
                     _ => a == b,
@@ -64,6 +66,11 @@ fn every_row_of_gctas_hsq_files() {
             }
         }
     }
+    // Average-information steps in NumPy, from GCTA's estimates on until they stand still.
+    sandbox.run(&format!("reml {ONE} {SMALL} --trait 1,2 --bivariate -o ours.hsq"));
+    let ours = Table::new(&sandbox.text("ours.hsq").lines().take(7).collect::<Vec<_>>().join("\n"));
+    let optimum = [0.475846, 0.583663, 0.021247, 0.385838, 0.541567, 0.019248];
+    assert_within(&ours.numbers("Variance"), &optimum, 1e-9);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! One line of a VCF.
 
+use base::simd::vectorised;
 use base::words::{count, quoted};
 use compact_str::CompactString;
 
 use super::{Genotype, NO_GT};
-use crate::simd::vectorised;
 use crate::{MISSING, Variant};
 
 /// Sets a call for each sample, or says what is wrong with the line.
