@@ -17,8 +17,10 @@ def main(truth_path: str, bim: str, out: str) -> None:
     seen = np.isin(np.arange(truth.num_sites), np.loadtxt(bim, usecols=1))
     array = truth.delete_sites(np.flatnonzero(~seen))
     data = tsinfer.SampleData.from_tree_sequence(array, use_sites_time=False)
-    undated = tsdate.preprocess_ts(tsinfer.infer(data))
-    tsdate.date(undated, mutation_rate=1e-8 * float(seen.mean())).dump(out)
+    undated = tsdate.preprocess_ts(tsinfer.infer(data, num_threads=2))
+    # An array has too few mutations for the default number of intervals.
+    rate = 1e-8 * float(seen.mean())
+    tsdate.date(undated, mutation_rate=rate, rescaling_intervals=100).dump(out)
 
 
 if __name__ == "__main__":

@@ -102,3 +102,9 @@ fn the_first_decimal_may_come_late() {
         [("b".into(), Some(2.5)), ("c".into(), None)]
     );
 }
+
+#[test]
+fn a_comma_and_a_blank_after_a_number_separate() {
+    let rows = Table::new("17, 0.5\n18, 2\n".as_bytes()).unwrap().rows().unwrap();
+    assert_eq!((rows[0].cell(0), rows[0].number(1)), ("17", Ok(0.5)));
+}

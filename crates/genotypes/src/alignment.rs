@@ -133,7 +133,7 @@ impl Alignment {
 }
 
 /// Each variable site is a haploid variant on chromosome `1`, with its number from 1 as ID and
-/// position, and its commonest state as the reference.
+/// position, and its commonest state as the reference. Of 0 and 1, the reference is 0.
 impl From<Alignment> for Genotypes {
     fn from(alignment: Alignment) -> Self {
         Self::new(Sites { variable: alignment.variable_sites(), alignment })
@@ -163,7 +163,9 @@ impl Source for Sites {
             column.iter().for_each(|&state| seen[usize::from(state)] += 1);
             let mut states = alphabet.states().to_vec();
             states.retain(|&state| seen[usize::from(state)] > 0);
-            states.sort_by_key(|&state| std::cmp::Reverse(seen[usize::from(state)]));
+            if states != b"01" {
+                states.sort_by_key(|&state| std::cmp::Reverse(seen[usize::from(state)]));
+            }
             let mut calls = [MISSING; 256];
             states.iter().for_each(|&state| calls[usize::from(state)] = 2);
             calls[usize::from(states[0])] = 0;

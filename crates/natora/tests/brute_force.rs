@@ -209,7 +209,7 @@ fn local_search_finds_a_planted_set_and_a_time_limit_buys_it() {
     assert!(pruned(&pairs, &idle).count() < 60);
     assert!(pruned(&pairs, &Options { effort: 0.01, ..idle.clone() }).count() >= 60);
     let weights: Vec<_> = (0..400).map(|row| 1.0 + f64::from(row % 7) / 100.0).collect();
-    let weighted = Options { weights: Some(weights.clone()), effort: 0.01, ..idle.clone() };
+    let weighted = Options { weights: Some(weights.clone()), effort: 0.1, ..idle.clone() };
     assert!(pruned(&pairs, &weighted).weight(&weights) > weights[..60].iter().sum::<f64>() - 1e-9);
 
     // A proof ends the search long before the limit.

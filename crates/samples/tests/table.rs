@@ -201,3 +201,14 @@ fn other_programs_tables_are_read() {
     assert_eq!(design.names, ["intercept", "small.covar:1=2", "PC1", "PC2"]);
     assert_eq!(design.column(2)[0], -0.0194447);
 }
+
+#[test]
+fn levels_that_differ_only_in_letter_case_are_questioned() {
+    let text = "id,site\na,north\nb,North\nc,south\n".as_bytes();
+    let table = SampleTable::read(base::table::Table::new(text).unwrap()).unwrap();
+    let table =
+        table.join(&Samples::new(["a", "b", "c"]).unwrap(), &JoinOptions::default()).unwrap();
+    fails(Covariates::read(&table, &[(&table, vec![0])], &[]), &["\"North\"", "--factor"]);
+    fails(table.labels(None), &["\"North\"", "alike"]);
+    assert!(Covariates::read(&table, &[(&table, vec![0])], &["site".into()]).is_ok());
+}

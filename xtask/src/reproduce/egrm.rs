@@ -140,19 +140,26 @@ fn sweeps(study: &Study) -> anyhow::Result<()> {
 }
 
 fn tmrca(study: &Study) -> anyhow::Result<()> {
-    let ours = replicate(200, |seed| {
-        study.simulate(
-            "--demography european --individuals 1000 --length 1e6 --recombination-rate 0",
-            0.2,
-            seed,
-        )?;
-        study.argkin("egrm @true.trees --tmrca -o @tmrca.npy")?;
-        let egrm = -study.compare("@tmrca.npy @true.trees")?[0].spearman;
-        let array = -study.compare("@tmrca.npy @array.bed")?[0].spearman;
-        Ok(vec![egrm, array, f64::from(egrm > array)])
-    })?;
-    header("runs | eGRM | array GRM | share of runs in which the eGRM is better | paper");
-    println!("| 200 | {} | 0.975 |", ours.join(" | "));
+    header(
+        "1,000 of | runs | eGRM | array GRM | share of runs in which the eGRM is better | paper",
+    );
+    // Haploids coalesce twice as fast, which twice the mutation rate makes up for.
+    for (rows, ploidy, rate) in [("diploids", 2, 1e-8), ("haplotypes", 1, 2e-8)] {
+        let ours = replicate(200, |seed| {
+            let model = format!(
+                "--demography european --individuals 1000 --ploidy {ploidy} --length 1e6 --recombination-rate 0"
+            );
+            study.argkin(&format!(
+                "sim arg {model} --mutation-rate {rate} --seed {seed} -o @true.trees"
+            ))?;
+            study.array(0.2, seed)?;
+            study.argkin("egrm @true.trees --tmrca -o @tmrca.npy")?;
+            let egrm = -study.compare("@tmrca.npy @true.trees")?[0].spearman;
+            let array = -study.compare("@tmrca.npy @array.bed")?[0].spearman;
+            Ok(vec![egrm, array, f64::from(egrm > array)])
+        })?;
+        println!("| {rows} | 200 | {} | 0.975 |", ours.join(" | "));
+    }
     Ok(())
 }
 

@@ -115,7 +115,7 @@ fn separator_of(body: &[&str]) -> Option<Separator> {
 }
 
 fn is_comma_decimal(cell: &str) -> bool {
-    cell.contains(',') && cell.replace(',', ".").parse::<f64>().is_ok()
+    cell.trim_end_matches(',').contains(',') && cell.replace(',', ".").parse::<f64>().is_ok()
 }
 
 fn is_thousands(cell: &str) -> bool {

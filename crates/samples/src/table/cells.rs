@@ -80,3 +80,14 @@ impl Cells {
         number.filter(|number| number.is_finite())
     }
 }
+
+/// Says which two of some values differ only in letter case or a final point, as typing slips do.
+pub(super) fn look_alikes<'a>(mut values: impl Iterator<Item = &'a String>) -> Option<String> {
+    let mut seen = rustc_hash::FxHashMap::default();
+    values.find_map(|value| {
+        let first = *seen.entry(value.trim_end_matches('.').to_lowercase()).or_insert(value);
+        (first != value).then(|| {
+            format!("both {} and {}", base::words::quoted(first), base::words::quoted(value))
+        })
+    })
+}

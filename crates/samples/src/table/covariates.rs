@@ -150,6 +150,12 @@ impl Joined {
                 examples(&levels.names)
             )));
         }
-        Ok(levels)
+        match super::cells::look_alikes(levels.names.iter()).filter(|_| !is_marked) {
+            Some(both) => Err(self.error(format!(
+                "{} has {both}; spell them alike, or mark it with --factor if they differ",
+                self.describe(column)
+            ))),
+            None => Ok(levels),
+        }
     }
 }

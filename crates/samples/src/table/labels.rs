@@ -4,6 +4,7 @@ use base::FileError;
 use base::table::is_missing;
 
 use super::Joined;
+use super::cells::look_alikes;
 
 /// Headers of the column that is taken when none is asked for, the most telling first.
 const LABEL_HEADERS: &[&str] = &["label", "population", "pop", "group"];
@@ -41,6 +42,12 @@ impl Joined {
             labels[sample] =
                 Some(label).filter(|l| !is_missing(l) && self.missing.as_ref() != Some(l));
         }
-        Ok(labels)
+        match look_alikes(labels.iter().flatten()) {
+            Some(both) => {
+                Err(self
+                    .error(format!("the labels include {both}; spell them alike, or rename one")))
+            }
+            None => Ok(labels),
+        }
     }
 }
