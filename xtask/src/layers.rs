@@ -9,6 +9,7 @@ const LAYERS: &[&[&str]] = &[
     &["samples", "arg-core"],
     &["grm-core", "genotypes"],
     &["egrm", "grm-canonical", "lmm-reml", "natora", "popstruct", "sim-genealogy"],
+    &["limu"],
     &["commands"],
     &["argkin"],
 ];

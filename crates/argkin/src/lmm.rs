@@ -4,9 +4,9 @@ mod manhattan;
 
 use base::Progress;
 use commands::lmm::{blup, gwas, reml};
-use commands::{Error, Summary};
+use commands::{Error, Summary, limu};
 
-use crate::plots::PlotFile;
+use crate::plots::{PlotFile, structure};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -31,6 +31,20 @@ pub enum Command {
         #[command(flatten)]
         options: gwas::Options,
     },
+    /// Test each variant on many sampled trees, and combine the results
+    #[command(
+        after_help = "Example:\n  argkin limu core.fasta --trees run1.t run2.t --pheno resistance.tsv -o hits.tsv"
+    )]
+    Limu {
+        /// Draw the Manhattan and QQ plots, as .svg or .png
+        #[arg(long, value_name = "FILE")]
+        plot: Option<PlotFile>,
+        /// Draw the trees by MDS of their distances
+        #[arg(long, value_name = "FILE")]
+        tree_map: Option<PlotFile>,
+        #[command(flatten)]
+        options: limu::Options,
+    },
 }
 
 impl Command {
@@ -38,6 +52,18 @@ impl Command {
         match self {
             Self::Reml(options) => Ok(reml::run(options, progress)?.commit()?.1),
             Self::Blup(options) => Ok(blup::run(options, progress)?.commit()?.1),
+            Self::Limu { plot, tree_map, options } => {
+                plot.iter().chain(tree_map).try_for_each(PlotFile::check)?;
+                let options = limu::Options { map_trees: tree_map.is_some(), ..options.clone() };
+                let mut draft = limu::run(&options, progress)?;
+                if let Some(file) = plot {
+                    file.write(&manhattan::draw(&draft.result.scan), &mut draft.outputs)?;
+                }
+                if let Some((file, trees)) = tree_map.as_ref().zip(draft.result.trees.as_ref()) {
+                    file.write(&structure::trees(trees), &mut draft.outputs)?;
+                }
+                Ok(draft.commit()?.1)
+            }
             Self::Gwas { plot, options } => {
                 plot.iter().try_for_each(PlotFile::check)?;
                 let mut draft = gwas::run(options, progress)?;

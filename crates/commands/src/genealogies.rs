@@ -152,7 +152,7 @@ impl Genealogies<'_> {
         sum.map(|(total, _)| total).ok_or_else(|| Error::usage("give at least one genealogy"))
     }
 
-    fn open(
+    pub fn open(
         &self,
         path: &Path,
         genome: &Genome,

@@ -59,7 +59,7 @@ impl Labels {
         Ok(labels)
     }
 
-    fn new(texts: Vec<Option<String>>) -> Self {
+    pub(crate) fn new(texts: Vec<Option<String>>) -> Self {
         fn key(text: &str) -> (i64, &str) {
             (text.parse().unwrap_or(i64::MAX), text)
         }

@@ -29,6 +29,7 @@ pub mod grm;
 pub mod info;
 mod input;
 mod labels;
+pub mod limu;
 pub mod lmm;
 pub mod merge;
 pub mod pca;

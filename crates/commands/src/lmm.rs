@@ -5,11 +5,11 @@ mod effects;
 mod given;
 pub mod gwas;
 mod hsq;
-mod kinship;
+pub(crate) mod kinship;
 pub mod reml;
-mod scan;
+pub(crate) mod scan;
 mod snp_effects;
-mod traits;
+pub(crate) mod traits;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -52,7 +52,7 @@ fn options_for(options: &SourceOptions, kind: Source, all: &[Source]) -> SourceO
 }
 
 /// The rows of `first` whose samples `other` has too.
-fn shared_rows(first: &Samples, other: &Samples) -> Result<Vec<usize>, FileError> {
+pub(crate) fn shared_rows(first: &Samples, other: &Samples) -> Result<Vec<usize>, FileError> {
     let found = other.locate(first).map_err(FileError::new)?;
     let rows: Vec<_> = (0..first.len()).filter(|&row| found[row].is_some()).collect();
     if rows.is_empty() {
@@ -65,7 +65,7 @@ fn shared_rows(first: &Samples, other: &Samples) -> Result<Vec<usize>, FileError
 }
 
 /// The row in `all` of each `wanted` sample.
-fn rows_of(wanted: &Samples, all: &Samples) -> Result<Vec<usize>, FileError> {
+pub(crate) fn rows_of(wanted: &Samples, all: &Samples) -> Result<Vec<usize>, FileError> {
     let found = all.locate(wanted).map_err(FileError::new)?;
     let lacking = wanted.iter().zip(&found).filter(|(_, row)| row.is_none()).map(|(id, _)| id);
     found.iter().copied().collect::<Option<_>>().ok_or_else(|| {

@@ -37,6 +37,6 @@ mod variance;
 
 pub use dense::{Dense, Statistic, egrm};
 pub use error::Error;
-pub use matrix_free::{MatrixFree, Operator};
+pub use matrix_free::{Forest, MatrixFree, Operator};
 pub use options::Options;
 pub use sweep::Part;

@@ -92,7 +92,27 @@ pub struct Operator {
     spare: Mutex<Vec<Vec<f64>>>,
 }
 
+/// The weighted clades of one tree. Its eGRM is Σ w x xᵀ, centred.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Forest {
+    /// The two parts of each clade after the tips. Clades with no weight above them have no parent.
+    pub children: Vec<[u32; 2]>,
+    /// For each tip, and then each other clade.
+    pub weights: Vec<f64>,
+}
+
 impl Operator {
+    /// The clades, if the rows are haploid and the clades nest as those of one tree do.
+    pub fn forest(&self) -> Option<Forest> {
+        let [Dag { children, weights }] = &self.dags[..] else { return None };
+        let mut has_parent = vec![false; weights.len()];
+        let is_first = |&child: &u32| !std::mem::replace(&mut has_parent[child as usize], true);
+        (self.rows.is_haploid() && children.as_flattened().iter().all(is_first)).then(|| Forest {
+            children: children.clone(),
+            weights: weights.iter().map(|weight| weight / self.area).collect(),
+        })
+    }
+
     /// The number of clades, which a product's time is proportional to.
     pub fn clades(&self) -> usize {
         self.dags.iter().map(|dag| dag.weights.len()).sum()

@@ -43,6 +43,15 @@ impl Design {
         Self::of(records, [mean].into_iter().chain(covariates).collect())
     }
 
+    /// The same design with further covariates.
+    pub fn with(
+        &self,
+        covariates: impl IntoIterator<Item = (String, Vec<f64>)>,
+    ) -> Result<Self, Error> {
+        let own = self.names.iter().cloned().zip(self.columns.iter().cloned());
+        Self::of(self.records(), own.chain(covariates).collect())
+    }
+
     pub(crate) fn of(records: usize, columns: Vec<(String, Vec<f64>)>) -> Result<Self, Error> {
         let too_few = Error::TooFewRecords { records, effects: columns.len() };
         let mut design =

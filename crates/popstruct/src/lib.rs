@@ -33,7 +33,7 @@ mod umap;
 
 pub use compare::{Comparison, compare};
 pub use coordinates::Coordinates;
-pub use covariance::Treatment;
+pub use covariance::{Treatment, holds_distances};
 pub use error::Error;
 pub use estimate::Estimate;
 pub use overview::Overview;

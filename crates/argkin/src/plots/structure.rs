@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use commands::Labels;
+use commands::limu::TreeMap;
 use commands::pca::{Epoch, Space, Structure};
 use kuva::prelude::*;
 use kuva::render::render::{Primitive, Scene};
@@ -76,8 +77,25 @@ pub fn scatter(Structure { labels, epochs, .. }: &Structure, mds: bool) -> Scene
                 .collect(),
         ),
     };
+    with_legend(columns, panels, labels.as_ref())
+}
+
+/// Sampled trees, coloured by their files.
+pub fn trees(TreeMap { points, files }: &TreeMap) -> Scene {
+    let (space, axes) = (
+        Space { points: points.clone(), separation: Vec::new() },
+        ["MDS1", "MDS2"].map(String::from),
+    );
+    with_legend(
+        1,
+        vec![cloud(&space, Some(files), Some("Trees, by Robinson-Foulds distance".into()), axes)],
+        Some(files),
+    )
+}
+
+fn with_legend(columns: usize, panels: Vec<Panel>, labels: Option<&Labels>) -> Scene {
     let rows = panels.len().div_ceil(columns) as f64;
-    let entries = labels.as_ref().map(legend).unwrap_or_default();
+    let entries = labels.map(legend).unwrap_or_default();
     let side = ((18.0 * entries.len() as f64 + 30.0) / rows).max(480.0);
     let figure = grid(columns, panels).with_cell_size(side + 30.0, side);
     let figure = match entries.is_empty() {

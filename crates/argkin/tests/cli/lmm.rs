@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod gwas;
+mod limu;
 mod models;
 mod reference;
 

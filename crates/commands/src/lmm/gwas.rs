@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use base::output::Outputs;
-use base::words::{count, quoted};
+use base::words::count;
 use base::{InFile, Progress};
 use lmm_reml::association::{self, Method};
 
 use super::given::Given;
 use super::kinship::Kinship;
-use super::scan::{Scan, Table};
+use super::scan::{Extra, Scan, Table};
 use super::{TraitOptions, options_for, shared_rows, traits};
 use crate::input::Source;
 use crate::{Draft, Error, GrmDefinition, Input, SourceOptions, Summary};
@@ -100,17 +100,7 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Scan>, Error> 
     }
     let of = traits::only(tables.join(cohort.samples(), false, None, &mut summary)?)?;
     let (analysed, records) = (cohort.select(&of.records.samples), &of.records);
-    let method = match (of.cases.is_some() && !options.linear, options.refit) {
-        (true, true) => {
-            let name = quoted(&of.name);
-            return Err(Error::usage(format!(
-                "the trait {name} is binary, and --refit is for the linear model; drop it or add --linear"
-            )));
-        }
-        (true, false) => Method::Logistic,
-        (false, true) => Method::Refit,
-        (false, false) => Method::Linear,
-    };
+    let method = of.method(options.linear, options.refit)?;
     let mut kinship = match given {
         Some(given) => Some(given.sum(analysed.samples(), &mut outputs, &mut summary, progress)?),
         None if options.no_grm => None,
@@ -131,7 +121,8 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Scan>, Error> 
         None => format!("Fitted a {model} model, with no random effect"),
     });
 
-    let mut table = Table::create(&options.output, options.refit, &mut outputs)?;
+    let extras: &[_] = if options.refit { &["p_lrt", "p_score"] } else { &[] };
+    let mut table = Table::create(&options.output, extras, &mut outputs)?;
     let (mut stream, mut current) = (analysed.stream(&filter, progress)?, None);
     while let Some(block) = stream
         .next(association::block_len(records.values.len()))
@@ -158,11 +149,22 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Scan>, Error> 
                     association::plain(design(), &records.values, method).map_err(blame)?
                 }
             };
-            table.add(block, first, &test.test_genotypes(block, first..first + run.len())?)?;
+            for (at, outcome) in
+                (first..).zip(test.test_genotypes(block, first..first + run.len())?)
+            {
+                let refit = outcome.ok().and_then(|found| found.refit);
+                let extras = refit.map(|refit| [refit.p_lrt, refit.p_score].map(Extra::P));
+                table.add(
+                    &block.variants()[at],
+                    &block.counts()[at],
+                    &outcome,
+                    extras.as_ref().map_or(&[], |both| both),
+                )?;
+            }
             (first, current) = (first + run.len(), Some((run[0], test)));
         }
     }
     crate::variants::note_pass(stream.summary(), &mut summary);
-    let result = table.finish(of.name.clone(), &mut summary)?;
+    let result = table.finish(of.name.clone(), None, &mut summary)?;
     Ok(Draft { result, outputs, summary })
 }

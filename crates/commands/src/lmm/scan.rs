@@ -8,7 +8,7 @@ use std::path::Path;
 use base::output::Outputs;
 use base::words::count;
 use base::{FileError, InFile};
-use genotypes::{Block, Counts, Variant};
+use genotypes::{Counts, Variant};
 use lmm_reml::PValue;
 use lmm_reml::association::{Outcome, Untestable, inflation};
 
@@ -24,6 +24,8 @@ pub struct Scan {
     pub chromosomes: Vec<String>,
     /// The variants that could be tested, in the input's order.
     pub tested: Vec<Tested>,
+    /// The number of distinct tests among them.
+    pub tests: usize,
     /// The genomic inflation factor, if any could.
     pub inflation: Option<f64>,
 }
@@ -42,14 +44,20 @@ pub struct Tested {
 impl Scan {
     /// Bonferroni's threshold for a family-wise error of 0.05.
     pub fn threshold(&self) -> f64 {
-        0.05 / self.tested.len().max(1) as f64
+        0.05 / self.tests.max(1) as f64
     }
+}
+
+/// A cell of a further column.
+pub(crate) enum Extra {
+    P(PValue),
+    Number(Option<f64>),
 }
 
 pub(crate) struct Table<'a> {
     path: &'a Path,
     file: BufWriter<File>,
-    has_refits: bool,
+    extras: usize,
     scan: Scan,
     numbers: HashMap<String, usize>,
     untested: BTreeMap<Untestable, usize>,
@@ -59,40 +67,43 @@ pub(crate) struct Table<'a> {
 impl<'a> Table<'a> {
     pub fn create(
         path: &'a Path,
-        has_refits: bool,
+        extras: &[&str],
         outputs: &mut Outputs,
     ) -> Result<Self, FileError> {
         let mut file = BufWriter::with_capacity(1 << 16, outputs.create(path)?);
-        let refits = if has_refits { "\tp_lrt\tp_score" } else { "" };
+        let further: String = extras.iter().flat_map(|name| ["\t", name]).collect();
         writeln!(
             file,
             "id\tchromosome\tbase_pair_location\teffect_allele\tother_allele\tbeta\tstandard_error\t\
-             effect_allele_frequency\tp_value\tn\tneg_log_10_p_value{refits}\treason"
+             effect_allele_frequency\tp_value\tn\tneg_log_10_p_value{further}\treason"
         )
         .in_file(path)?;
         let (scan, numbers, untested) = Default::default();
-        Ok(Self { path, file, has_refits, scan, numbers, untested, best: None })
+        Ok(Self { path, file, extras: extras.len(), scan, numbers, untested, best: None })
     }
 
-    /// Adds the outcomes of a block's variants from `first` on.
+    /// Adds a variant's row. Further columns that it lacks are `NA`.
     pub fn add(
         &mut self,
-        block: &Block,
-        first: usize,
-        outcomes: &[Outcome],
+        variant: &Variant,
+        counts: &Counts,
+        outcome: &Outcome,
+        extras: &[Extra],
     ) -> Result<(), FileError> {
-        for (at, outcome) in (first..).zip(outcomes) {
-            let variant = &block.variants()[at];
-            self.write(variant, &block.counts()[at], outcome).in_file(self.path)?;
-            match outcome {
-                Ok(found) => self.keep(variant, found.p_value),
-                Err(reason) => *self.untested.entry(*reason).or_default() += 1,
-            }
+        match outcome {
+            Ok(found) => self.keep(variant, found.p_value),
+            Err(reason) => *self.untested.entry(*reason).or_default() += 1,
         }
-        Ok(())
+        self.write(variant, counts, outcome, extras).in_file(self.path)
     }
 
-    fn write(&mut self, variant: &Variant, counts: &Counts, outcome: &Outcome) -> io::Result<()> {
+    fn write(
+        &mut self,
+        variant: &Variant,
+        counts: &Counts,
+        outcome: &Outcome,
+        extras: &[Extra],
+    ) -> io::Result<()> {
         let (out, found) = (&mut self.file, outcome.ok());
         let [chromosome, effect, other] =
             [&variant.chromosome, &variant.alternate, &variant.reference]
@@ -114,10 +125,11 @@ impl<'a> Table<'a> {
             counts.calls[..3].iter().sum::<u32>(),
             Cell(p_value.map(PValue::neg_log10))
         )?;
-        if self.has_refits {
-            let refit = found.and_then(|found| found.refit);
-            write_p(out, refit.map(|refit| refit.p_lrt))?;
-            write_p(out, refit.map(|refit| refit.p_score))?;
+        for column in 0..self.extras {
+            match *extras.get(column).unwrap_or(&Extra::Number(None)) {
+                Extra::P(p) => write_p(out, Some(p)),
+                Extra::Number(number) => write!(out, "\t{}", Cell(number)),
+            }?;
         }
         writeln!(out, "\t{}", outcome.err().map_or(".", Untestable::name))
     }
@@ -135,13 +147,24 @@ impl<'a> Table<'a> {
         }
     }
 
-    pub fn finish(mut self, name: String, summary: &mut Summary) -> Result<Scan, FileError> {
+    /// `tests` is the number of distinct tests, if variants share them.
+    pub fn finish(
+        mut self,
+        name: String,
+        tests: Option<usize>,
+        summary: &mut Summary,
+    ) -> Result<Scan, FileError> {
         self.file.flush().in_file(self.path)?;
         for (reason, variants) in self.untested {
             summary.tally(variants, "variant", &format!("Not tested for being {}", reason.name()));
         }
         let mut p_values: Vec<_> = self.scan.tested.iter().map(|each| each.p_value).collect();
-        let scan = Scan { name, inflation: inflation(&mut p_values), ..self.scan };
+        let scan = Scan {
+            name,
+            tests: tests.unwrap_or(p_values.len()),
+            inflation: inflation(&mut p_values),
+            ..self.scan
+        };
         if let Some((inflation, (least, variant))) = scan.inflation.zip(self.best) {
             let hits = p_values.iter().filter(|p| p.value() < scan.threshold()).count();
             summary.note(format!(

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use base::output::Outputs;
 use base::words::{count, number, quoted};
 use base::{FileError, InFile};
+use lmm_reml::association::Method;
 use lmm_reml::{Design, Records};
 use samples::Samples;
 use samples::table::{Covariates, JoinOptions, Joined, SampleTable};
@@ -41,6 +42,21 @@ pub(crate) struct Trait {
     pub records: Records,
     /// The share of cases, if it is binary.
     pub cases: Option<f64>,
+}
+
+impl Trait {
+    /// Its test of association, given `--linear` and `--refit`.
+    pub fn method(&self, linear: bool, refit: bool) -> Result<Method, Error> {
+        match (self.cases.is_some() && !linear, refit) {
+            (true, true) => Err(Error::usage(format!(
+                "the trait {} is binary, and --refit is for the linear model; drop it or add --linear",
+                quoted(&self.name)
+            ))),
+            (true, false) => Ok(Method::Logistic),
+            (false, true) => Ok(Method::Refit),
+            (false, false) => Ok(Method::Linear),
+        }
+    }
 }
 
 /// The tables, which are read before any long work and joined after.

@@ -160,7 +160,7 @@ fn the_predictions_of_gaston_gcta_and_ldak() {
 }
 
 /// A column, in the order of `ids`.
-fn of_ids(table: &Table, column: &str, ids: &[&str]) -> Vec<f64> {
+pub fn of_ids(table: &Table, column: &str, ids: &[&str]) -> Vec<f64> {
     let by_id: std::collections::HashMap<_, _> =
         table.words("id").into_iter().zip(table.numbers(column)).collect();
     ids.iter().map(|id| by_id[id]).collect()

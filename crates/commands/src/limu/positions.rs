@@ -1,0 +1,74 @@
+//! The coordinates of an alignment's columns.
+
+use std::path::{Path, PathBuf};
+
+use base::table::{Row, Table};
+use base::words::{count, quoted};
+use base::{FileError, InFile};
+use genotypes::formats::Format;
+use genotypes::{Genotypes, Summary, Variant};
+
+/// For each column, its chromosome if the file names one, and its position.
+pub struct Positions {
+    path: PathBuf,
+    columns: Vec<(Option<String>, u64)>,
+}
+
+impl Positions {
+    /// Reads lines of a position; of a chromosome and a position, as a VCF's begin; or of the
+    /// column's own number and a position.
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        let (mut table, mut row, mut rows) = (Table::open(path)?, Row::default(), Vec::new());
+        while table.read(&mut row).in_file(path)? {
+            let place = usize::from(row.len() > 1);
+            let position = row.parse(place).filter(|value| *value >= 0.0 && value.fract() == 0.0);
+            match position {
+                _ if row.cell(0).starts_with('#') => {}
+                Some(position) => {
+                    rows.push(((place == 1).then(|| row.cell(0).to_owned()), position as u64))
+                }
+                // A title or a header. A row that is lost here is missed when the rows are counted.
+                None if rows.is_empty() => {}
+                None => {
+                    let message = format!(
+                        "{} is not a position; give a whole number",
+                        quoted(row.cell(place))
+                    );
+                    return Err(row.error(message).in_file(path));
+                }
+            }
+        }
+        if rows.iter().any(|(first, _)| first.is_some() != rows[0].0.is_some()) {
+            let message = "some rows have one cell and some more; write positions with no thousands separators";
+            return Err(FileError::new(message).in_file(path));
+        }
+        if rows.iter().zip(1_u64..).all(|((first, _), column)| *first == Some(column.to_string())) {
+            rows.iter_mut().for_each(|(first, _)| *first = None);
+        }
+        Ok(Self { path: path.to_owned(), columns: rows })
+    }
+
+    /// Fails unless the genotypes are an alignment with these columns.
+    pub fn check(&self, genotypes: &Genotypes, pass: &Summary) -> Result<(), FileError> {
+        let format = genotypes.paths().first().and_then(|path| Format::of(path));
+        let fault = match pass.read + pass.constant_sites {
+            _ if format != Some(Format::Alignment) => {
+                "--positions is for an alignment; drop it".into()
+            }
+            columns if columns == self.columns.len() => return Ok(()),
+            columns => format!(
+                "{} do not fit the alignment's {}; give one for each, in order",
+                count(self.columns.len(), "position"),
+                count(columns, "column")
+            ),
+        };
+        Err(FileError::new(fault).in_file(&self.path))
+    }
+
+    /// An alignment's variant at its coordinate.
+    pub fn place(&self, variant: &Variant) -> Variant {
+        let (chromosome, position) = &self.columns[variant.position as usize - 1];
+        let chromosome = chromosome.as_deref().unwrap_or(&variant.chromosome).into();
+        Variant { chromosome, position: *position, ..variant.clone() }
+    }
+}
