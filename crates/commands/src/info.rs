@@ -65,7 +65,12 @@ pub fn run(options: &Options, progress: Progress) -> Result<Report, Error> {
     if let Some(path) = list_at(path).filter(|path| path.is_file())
         && let Ok(list) = open_list(&path)
     {
-        return pairs(list, progress).map_err(|error| error.in_file(&path));
+        // Text with no header is a list only if it reads as one.
+        let has_header = list.value_name().is_some();
+        match pairs(list, progress) {
+            Err(Error::Input(_)) if !has_header => {}
+            found => return found.map_err(|error| error.in_file(&path)),
+        }
     }
     match Source::of(path)? {
         Source::Genealogy => genealogy(path, progress),
