@@ -64,7 +64,8 @@ impl Job<'_> {
             }
         }
         let noun = if matches!(draws, Draws::Trees(_)) { "tree" } else { "ARG" };
-        Ok(format!("the eGRM of each of {}, of {}", count(used, noun), number(draws.len())))
+        let among = (used < draws.len()).then(|| format!(", spread over {}", number(draws.len())));
+        Ok(format!("the eGRM of each of {}{}", count(used, noun), among.unwrap_or_default()))
     }
 
     /// Adds the tests of one other model, and says what it was.

@@ -8,6 +8,9 @@ use base::{FileError, InFile};
 use genotypes::formats::Format;
 use genotypes::{Genotypes, Summary, Variant};
 
+const POSITION: &[&str] = &["position", "pos", "bp", "base_pair_location"];
+const CHROMOSOME: &[&str] = &["chromosome", "chrom", "chr", "contig"];
+
 /// For each column, its chromosome if the file names one, and its position.
 pub struct Positions {
     path: PathBuf,
@@ -15,20 +18,26 @@ pub struct Positions {
 }
 
 impl Positions {
-    /// Reads lines of a position; of a chromosome and a position, as a VCF's begin; or of the
-    /// column's own number and a position.
+    /// Reads the columns that a header names, as a VCF's does; or else lines of a position, which
+    /// may follow a chromosome or the column's own number.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let (mut table, mut row, mut rows) = (Table::open(path)?, Row::default(), Vec::new());
+        let mut header = None;
         while table.read(&mut row).in_file(path)? {
-            let place = usize::from(row.len() > 1);
+            if let Some(place) = row.find(POSITION).filter(|_| rows.is_empty()) {
+                header = Some((row.find(CHROMOSOME), place));
+                continue;
+            }
+            let (first, place) =
+                header.unwrap_or(if row.len() > 1 { (Some(0), 1) } else { (None, 0) });
             let position = row.parse(place).filter(|value| *value >= 0.0 && value.fract() == 0.0);
             match position {
                 _ if row.cell(0).starts_with('#') => {}
                 Some(position) => {
-                    rows.push(((place == 1).then(|| row.cell(0).to_owned()), position as u64))
+                    rows.push((first.map(|at| row.cell(at).to_owned()), position as u64))
                 }
-                // A title or a header. A row that is lost here is missed when the rows are counted.
-                None if rows.is_empty() => {}
+                // A title or another header. A row that is lost here is missed when the rows are counted.
+                None if rows.is_empty() && header.is_none() => {}
                 None => {
                     let message = format!(
                         "{} is not a position; give a whole number",
@@ -42,7 +51,12 @@ impl Positions {
             let message = "some rows have one cell and some more; write positions with no thousands separators";
             return Err(FileError::new(message).in_file(path));
         }
-        if rows.iter().zip(1_u64..).all(|((first, _), column)| *first == Some(column.to_string())) {
+        if header.is_none()
+            && rows
+                .iter()
+                .zip(1_u64..)
+                .all(|((first, _), column)| *first == Some(column.to_string()))
+        {
             rows.iter_mut().for_each(|(first, _)| *first = None);
         }
         Ok(Self { path: path.to_owned(), columns: rows })

@@ -93,6 +93,13 @@ fn columns_get_their_coordinates_and_bad_input_is_refused() {
         (vec!["25", "70", "71", "100000"], vec!["1"; 4])
     );
 
+    sandbox.write("named.csv", "POS,Contig\n10,c\n25,c\n70,c\n4,p\n9,p\n");
+    let table = Table::of(&sandbox, &format!("{LIMU} --trees one.nwk --positions named.csv"));
+    assert_eq!(
+        (table.words("base_pair_location"), table.words("chromosome")),
+        (vec!["25", "70", "4", "9"], vec!["c", "c", "p", "p"])
+    );
+
     sandbox.write("few.txt", "10\n20\n").write("strangers.nwk", "((p:1,q:1):1,r:2);");
     let refuses = |code, options: &str, words| {
         sandbox.refuses(code, &format!("{LIMU} {options} -o t.tsv"), words)
