@@ -1,6 +1,7 @@
 """Makes the benchmarks' inputs. Usage: inputs.py FOLDER NAME, where NAME is a key of INPUTS."""
 
 import gzip
+import itertools
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -69,6 +70,19 @@ def newick(path: Path) -> None:
     path.write_text("".join(run.first().as_newick(precision=10) + "\n" for run in runs))
 
 
+def strains(path: Path, tips: int, variants: int) -> None:
+    """50 trees that share most clades, and beside them their ARG with variants and the names."""
+    arg = msprime.sim_ancestry(
+        tips, ploidy=1, sequence_length=4e6, recombination_rate=5e-6, random_seed=6
+    )
+    trees = itertools.islice(arg.trees(), 50)
+    path.write_text("".join(tree.as_newick(precision=10) + "\n" for tree in trees))
+    arg = msprime.sim_mutations(arg, rate=variants / 4e7, model="binary", random_seed=7)
+    spare = np.random.default_rng(8).permutation(arg.num_sites)[variants:]
+    arg.delete_sites(spare).dump(path.with_suffix(".trees"))
+    path.with_suffix(".txt").write_text("".join(f"n{tip}\n" for tip in range(tips)))
+
+
 def compressed(path: Path) -> None:
     """The cohort, with mutations, as tszip stores it."""
     import tszip
@@ -83,6 +97,8 @@ INPUTS: dict[str, Callable[[Path], None]] = {
     "tsinfer.trees": inferred,
     "relate.anc.gz": relate,
     "trees.nwk": newick,
+    "strains.nwk": lambda path: strains(path, 467, 9848),
+    "outbreak.nwk": lambda path: strains(path, 10_000, 100_000),
     "cohort.tsz": compressed,
 }
 

@@ -3,6 +3,7 @@
 mod egrm;
 mod grm;
 mod job;
+mod limu;
 mod lmm;
 mod pca;
 pub mod peers;
@@ -29,6 +30,7 @@ const GROUPS: &[(&str, Prepare, &[Job])] = &[
     ("sim", peers::common, sim::SIM),
     ("prune", prune::prepare, prune::JOBS),
     ("lmm", lmm::prepare, lmm::JOBS),
+    ("limu", limu::prepare, limu::JOBS),
 ];
 
 /// A time is the least of this many runs, or of as many as start within the seconds.
@@ -90,6 +92,9 @@ impl Bench<'_> {
                 least(|| Ok(self.time(&format!("plink2 {arguments} --threads 1 --out out/k"))?.0))
             }
             Rival::Program(command) => least(|| Ok(self.time(command)?.0)),
+            Rival::Repeated(command, times) => {
+                Ok(times * self.time_rival(Rival::Program(command))?)
+            }
             Rival::Prints(command) => least(|| self.peers.seconds(command)),
             Rival::Stated(seconds) => Ok(seconds),
             Rival::Script(arguments, times) => {

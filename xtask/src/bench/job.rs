@@ -10,6 +10,8 @@ pub enum Rival {
     Prints(&'static str),
     /// A command, timed as a whole.
     Program(&'static str),
+    /// A command that is timed once, and how often it would have to run.
+    Repeated(&'static str, f64),
     /// The arguments of PLINK 2, which runs on one thread.
     Plink(&'static str),
     /// The seconds of a program that is not packaged, and was timed once on a like machine.
