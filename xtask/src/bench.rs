@@ -91,10 +91,7 @@ impl Bench<'_> {
             Rival::Plink(arguments) => {
                 least(|| Ok(self.time(&format!("plink2 {arguments} --threads 1 --out out/k"))?.0))
             }
-            Rival::Program(command) => least(|| Ok(self.time(command)?.0)),
-            Rival::Repeated(command, times) => {
-                Ok(times * self.time_rival(Rival::Program(command))?)
-            }
+            Rival::Program(command, times) => least(|| Ok(times * self.time(command)?.0)),
             Rival::Prints(command) => least(|| self.peers.seconds(command)),
             Rival::Stated(seconds) => Ok(seconds),
             Rival::Script(arguments, times) => {

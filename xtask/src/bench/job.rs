@@ -8,10 +8,8 @@ pub enum Rival {
     Script(&'static str, f64),
     /// A command that prints the seconds that it took, its start-up left out.
     Prints(&'static str),
-    /// A command, timed as a whole.
-    Program(&'static str),
-    /// A command that is timed once, and how often it would have to run.
-    Repeated(&'static str, f64),
+    /// A command, timed as a whole, and how often it would have to run.
+    Program(&'static str, f64),
     /// The arguments of PLINK 2, which runs on one thread.
     Plink(&'static str),
     /// The seconds of a program that is not packaged, and was timed once on a like machine.

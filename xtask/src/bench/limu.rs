@@ -2,7 +2,7 @@
 
 use xshell::cmd;
 
-use super::job::Rival::{Job as Own, Repeated};
+use super::job::Rival::{Job as Own, Program};
 use super::job::{JOB, Job};
 use super::peers::Peers;
 
@@ -48,13 +48,13 @@ pub const JOBS: &[Job] = &[
     Job {
         name: "467 × 9,848",
         arguments: limu!("strains" ".pheno"),
-        rivals: &[("GEMMA `-lmm 1`, 50 times", Repeated(GEMMA, 50.0), Some(200.0))],
+        rivals: &[("GEMMA `-lmm 1`, 50 times", Program(GEMMA, 50.0), Some(200.0))],
         ..JOB
     },
     Job {
         name: "the same with `--refit`",
         arguments: limu!("strains" ".pheno --refit"),
-        rivals: &[("GEMMA `-lmm 1`, 50 times", Repeated(GEMMA, 50.0), Some(25.0))],
+        rivals: &[("GEMMA `-lmm 1`, 50 times", Program(GEMMA, 50.0), Some(25.0))],
         ..JOB
     },
     Job {

@@ -83,7 +83,7 @@ macro_rules! jobs {
                     ("GEMMA `-lmm 4`", Program(concat!(
                         "gemma -bfile ", $name, " -p ", $name, ".gemma.pheno -c ", $name, ".gemma.covar -k ", $name,
                         ".cXX.txt -lmm 4 -miss 1 -maf 0 -outdir out"
-                    )), Some(7.0)),
+                    ), 1.0), Some(7.0)),
                     ("gaston, Wald only", Prints(concat!(jobs!(gaston "refit" $name), $name)), Some(3.0)),
                 ],
                 ..JOB
