@@ -55,7 +55,7 @@ impl Command {
         };
         plot.iter().try_for_each(PlotFile::check)?;
         html.iter().try_for_each(|path| Outputs::default().check(path))?;
-        let mut draft = prune::draft(&options, progress)?;
+        let mut draft = prune::run(&options, progress)?;
         if let Some(plot) = plot {
             plot.write(&figure::draw(&draft.result), &mut draft.outputs)?;
         }

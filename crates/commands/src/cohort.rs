@@ -80,12 +80,9 @@ impl<'a> Cohort<'a> {
     ) -> Result<Option<Vec<usize>>, FileError> {
         let Some((path, list)) = &self.keep else { return Ok(None) };
         let (rows, unknown) = list.rows_of(samples).map_err(FileError::new).in_file(path)?;
-        let (kept, path) = (number(rows.len()), path.display());
-        summary.note(format!("Kept {kept} of {}, as {path} lists", count(samples.len(), "sample")));
-        if !unknown.is_empty() {
-            let (how_many, some) = (count(unknown.len(), "ID"), examples(&unknown));
-            summary.note(format!("No sample matches {how_many} of {path}: {some}"));
-        }
+        let (kept, all) = (number(rows.len()), count(samples.len(), "sample"));
+        summary.note(format!("Kept {kept} of {all}, as {} lists", path.display()));
+        summary.note_unmatched(&unknown, path);
         Ok(Some(rows))
     }
 

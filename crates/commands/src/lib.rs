@@ -39,6 +39,7 @@ pub mod sim;
 mod source;
 mod stored;
 mod summary;
+mod text;
 mod variants;
 
 pub use cohort::SampleOptions;

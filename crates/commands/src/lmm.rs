@@ -11,12 +11,8 @@ pub(crate) mod scan;
 mod snp_effects;
 pub(crate) mod traits;
 
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
-
-use base::output::Outputs;
+use base::FileError;
 use base::words::examples;
-use base::{FileError, InFile};
 use genotypes::{Chromosomes, Filter};
 use samples::Samples;
 
@@ -79,15 +75,6 @@ pub(crate) fn rows_of(wanted: &Samples, all: &Samples) -> Result<Vec<usize>, Fil
 /// The filter of a matrix, which takes the autosomes unless it is told otherwise.
 fn on_autosomes(filter: Filter) -> Filter {
     Filter { chromosomes: filter.chromosomes.or(Some(Chromosomes::Autosomes)), ..filter }
-}
-
-fn write_text(
-    outputs: &mut Outputs,
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), FileError> {
-    let mut file = BufWriter::new(outputs.create(path)?);
-    write(&mut file).and_then(|()| file.flush()).in_file(path)
 }
 
 /// A cell of a table: seven digits, or `NA`.

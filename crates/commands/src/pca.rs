@@ -5,7 +5,7 @@ mod files;
 use std::path::PathBuf;
 
 use base::output::Outputs;
-use base::words::{count, examples, number};
+use base::words::{count, number};
 use base::{FileError, InFile, Progress};
 use popstruct::{Coordinates, Estimate, Overview, Pca, PcaOptions, Treatment, UmapOptions};
 use samples::{IdList, Samples};
@@ -175,10 +175,7 @@ impl Options {
         let (fitted, others) = (count(rows.len(), "sample"), number(samples.len() - rows.len()));
         summary
             .note(format!("Fitted to the {fitted} of {}, and projected {others}", path.display()));
-        if !unknown.is_empty() {
-            let (how_many, path) = (count(unknown.len(), "ID"), path.display());
-            summary.note(format!("No sample matches {how_many} of {path}: {}", examples(&unknown)));
-        }
+        summary.note_unmatched(&unknown, path);
         Ok(Some(rows).filter(|rows| rows.len() < samples.len()))
     }
 

@@ -19,6 +19,7 @@ pub(crate) use lists::{list_at, table as open_list};
 pub use options::{Method, Options};
 pub use tables::Spelling;
 
+use crate::text::write_text;
 use crate::{Draft, Error, Summary};
 use relatives::Relatives;
 
@@ -56,12 +57,7 @@ pub struct Pruning {
 }
 
 /// Prunes, and writes the lists and tables.
-pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
-    Ok(draft(options, progress)?.commit()?.1)
-}
-
-/// As [`run`], with the files not yet in place.
-pub fn draft(options: &Options, progress: Progress) -> Result<Draft<Pruning>, Error> {
+pub fn run(options: &Options, progress: Progress) -> Result<Draft<Pruning>, Error> {
     options.check()?;
     let (mut outputs, mut summary) = (Outputs::default(), Summary::default());
     outputs.protect(options.inputs.iter().map(|input| &input.path));
@@ -100,7 +96,7 @@ pub fn draft(options: &Options, progress: Progress) -> Result<Draft<Pruning>, Er
     let result = Pruning { chosen, others, measure, is_everyone, spelling, sets, scan, checks };
     tables::write(options, &result, &families, &mut outputs)?;
     let json = report::json(options, &result, &families, &solving);
-    tables::create(&options.path(".json"), &mut outputs, |out| writeln!(out, "{json:#}"))?;
+    write_text(&mut outputs, &options.path(".json"), |out| writeln!(out, "{json:#}"))?;
     report::note(options, &result, &families, &solving, &mut summary);
     Ok(Draft { result, outputs, summary })
 }

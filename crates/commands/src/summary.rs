@@ -1,10 +1,11 @@
 //! What a command tells its user when it is done.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use base::words::count;
+use base::words::{count, examples};
 use grm_core::Matrix;
+use samples::SampleId;
 
 /// What was read, what was left out and why, and what was written.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
@@ -28,6 +29,14 @@ impl Summary {
     pub(crate) fn tally(&mut self, n: usize, noun: &str, fate: &str) {
         if n > 0 {
             self.note(format!("{fate}: {}", count(n, noun)));
+        }
+    }
+
+    /// Says which IDs of the list at `path` are no sample's, if any.
+    pub(crate) fn note_unmatched(&mut self, unknown: &[SampleId], path: &Path) {
+        if !unknown.is_empty() {
+            let (how_many, some) = (count(unknown.len(), "ID"), examples(unknown));
+            self.note(format!("No sample matches {how_many} of {}: {some}", path.display()));
         }
     }
 
@@ -72,13 +81,4 @@ pub(crate) fn settings(object: serde_json::Value) -> grm_core::formats::Settings
         .filter(|(_, value)| !value.is_null())
         .map(|(key, value)| (key.clone(), value.clone()))
         .collect()
-}
-
-/// The FID and IID as two cells of a table with tabs, whatever they hold.
-pub(crate) fn id_cells(id: &samples::SampleId) -> String {
-    let cell = |text: &str| match text.replace(['\n', '\r'], " ") {
-        text if text.contains(['\t', '"']) => format!("\"{}\"", text.replace('"', "\"\"")),
-        text => text,
-    };
-    format!("{}\t{}", cell(id.fid_or_zero()), cell(&id.iid))
 }

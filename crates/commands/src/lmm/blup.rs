@@ -9,8 +9,8 @@ use base::words::count;
 use lmm_reml::{CrossValidation, Fit, Prediction};
 use samples::Samples;
 
-use super::{Cell, ModelOptions, reml, snp_effects, traits, write_text};
-use crate::summary::id_cells;
+use super::{Cell, ModelOptions, reml, snp_effects, traits};
+use crate::text::{id_cells, write_text};
 use crate::{Draft, Error, Summary, ranges};
 
 /// The options of [`run`].

@@ -1,5 +1,6 @@
 //! `argkin reml`: variance components, heritability and genetic correlation.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use base::output::{Outputs, with_suffix, without_suffix};
@@ -8,7 +9,8 @@ use base::{FileError, Progress};
 use lmm_reml::{Estimate, Fit, Solver, liability_factor};
 
 use super::traits::Trait;
-use super::{ModelOptions, hsq, write_text};
+use super::{ModelOptions, hsq};
+use crate::text::write_text;
 use crate::{Draft, Error, Summary, ranges};
 
 /// The options of [`run`].

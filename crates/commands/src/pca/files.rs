@@ -1,16 +1,16 @@
 //! The files of a PCA, which share the prefix of its `.eigenvec`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use base::FileError;
 use base::output::{Outputs, with_suffix, without_suffix};
-use base::{FileError, InFile};
 use popstruct::Coordinates;
 use samples::Samples;
 
 use super::{Epoch, Space};
 use crate::Error;
-use crate::summary::id_cells;
+use crate::text::{id_cells, write_text};
 
 pub(super) struct Files {
     prefix: PathBuf,
@@ -35,8 +35,7 @@ impl Files {
         let tag = tag.as_ref().map_or(String::new(), |tag| format!(".{tag}"));
         let mut write = |extension: &str, content: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
             let path = with_suffix(&self.prefix, &format!("{tag}{extension}"));
-            let mut file = BufWriter::new(outputs.create(&path)?);
-            content(&mut file).and_then(|()| file.flush()).in_file(&path)
+            write_text(outputs, &path, |file| content(file))
         };
         write(".eigenvec", &|out| table(samples, &pca.vectors, "PC", out))?;
         write(".eigenval", &|out| {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use base::table::Table;
-use base::words::{count, examples, quoted};
+use base::words::{count, quoted};
 use base::{FileError, InFile};
 use samples::table::{JoinOptions, Joined, Numbers, SampleTable};
 use samples::{IdList, Samples};
@@ -38,10 +38,7 @@ fn rows_of(
     summary: &mut Summary,
 ) -> Result<Vec<usize>, FileError> {
     let (rows, unknown) = list.rows_of(samples).map_err(FileError::new)?;
-    if !unknown.is_empty() {
-        let (how_many, some) = (count(unknown.len(), "ID"), examples(&unknown));
-        summary.note(format!("No sample matches {how_many} of {}: {some}", path.display()));
-    }
+    summary.note_unmatched(&unknown, path);
     Ok(rows)
 }
 

@@ -1,18 +1,18 @@
 //! The lists and tables that `prune` writes.
 
 use std::fmt::{self, Display};
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::PathBuf;
 
+use base::FileError;
 use base::output::{Outputs, without_suffix};
-use base::{FileError, InFile};
 use natora::diversity::CLASSES;
 use natora::formats::{write_gml, write_graphml};
 use natora::{Families, Loss};
 use samples::SampleId;
 
 use super::{Options, Pruning, Solution};
+use crate::text::write_text;
 
 /// The columns that name a sample in a list or table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,15 +68,6 @@ pub fn paths(options: &Options) -> Vec<PathBuf> {
     endings.map(|ending| options.path(ending)).chain(options.export.iter().cloned()).collect()
 }
 
-pub fn create(
-    path: &Path,
-    outputs: &mut Outputs,
-    fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
-) -> Result<(), FileError> {
-    let mut out = BufWriter::with_capacity(1 << 16, outputs.create(path)?);
-    fill(&mut out).and_then(|()| out.flush()).in_file(path)
-}
-
 pub fn write(
     options: &Options,
     pruning: &Pruning,
@@ -89,11 +80,11 @@ pub fn write(
     let kept = |row: usize| u8::from(selection.kept[row]);
     for (ending, wanted) in [(".keep", 1), (".remove", 0)] {
         let mut listed = rows.clone().filter(|&row| kept(row) == wanted);
-        create(&options.path(ending), outputs, |out| {
+        write_text(outputs, &options.path(ending), |out| {
             listed.try_for_each(|row| writeln!(out, "{}", id(row)))
         })?;
     }
-    create(&options.path(".families.tsv"), outputs, |out| {
+    write_text(outputs, &options.path(".families.tsv"), |out| {
         writeln!(out, "{header}\tfamily\tfamily_size\trelatives\tkept\trepresentative")?;
         rows.clone().try_for_each(|row| {
             let (name, size) = (families.name(row), families.families[families.of[row]].size);
@@ -105,13 +96,13 @@ pub fn write(
     if let Some(sets) = &pruning.sets {
         let mut members =
             (0..sets.count).flat_map(|set| sets.members(set).map(move |row| (row, set + 1)));
-        create(&options.path(".sets.tsv"), outputs, |out| {
+        write_text(outputs, &options.path(".sets.tsv"), |out| {
             writeln!(out, "{header}\tset")?;
             members.try_for_each(|(row, set)| writeln!(out, "{}\t{set}", id(row)))
         })?;
     }
     if let Some(losses) = &pruning.scan {
-        create(&options.path(".scan.tsv"), outputs, |out| {
+        write_text(outputs, &options.path(".scan.tsv"), |out| {
             writeln!(out, "cutoff\tpairs\tkept\tremoved\tupper_bound\toptimal")?;
             losses.iter().try_for_each(
                 |&Loss { cutoff, pairs, kept, removed, upper_bound, optimal }| {
@@ -126,13 +117,13 @@ pub fn write(
     }
     if let Some(checks) = &pruning.checks {
         let mut classes = CLASSES.into_iter().zip(checks.spectra.classes());
-        create(&options.path(".maf.tsv"), outputs, |out| {
+        write_text(outputs, &options.path(".maf.tsv"), |out| {
             writeln!(out, "class\tlargest_maf\tbefore\tafter")?;
             classes.try_for_each(|((name, most), [before, after])| {
                 writeln!(out, "{name}\t{most}\t{before}\t{after}")
             })
         })?;
-        create(&options.path(".pca.tsv"), outputs, |out| {
+        write_text(outputs, &options.path(".pca.tsv"), |out| {
             writeln!(out, "{header}\tPC1\tPC2\tkept")?;
             rows.clone().zip(&checks.points).try_for_each(|(row, &[x, y])| {
                 writeln!(out, "{}\t{}\t{}\t{}", id(row), x as f32, y as f32, kept(row))
@@ -140,7 +131,7 @@ pub fn write(
         })?;
     }
     options.export.iter().try_for_each(|path| {
-        create(path, outputs, |out| match without_suffix(path, ".gml") {
+        write_text(outputs, path, |out| match without_suffix(path, ".gml") {
             Some(_) => write_gml(network, selection, out),
             None => write_graphml(network, selection, out),
         })
