@@ -8,7 +8,7 @@ const LAYERS: &[&[&str]] = &[
     &["base"],
     &["samples", "arg-core"],
     &["grm-core", "genotypes"],
-    &["egrm", "grm-canonical", "lmm-reml", "natora", "popstruct", "sim-genealogy"],
+    &["egrm", "grm-canonical", "lmm-reml", "natora", "popstruct", "sim-genealogy", "tree-mcmc"],
     &["limu"],
     &["commands"],
     &["argkin"],

@@ -46,6 +46,11 @@ pub enum Command {
     Prune(Box<crate::prune::Command>),
     #[command(flatten)]
     Lmm(Box<crate::lmm::Command>),
+    /// Sample clock trees from an alignment, until two chains agree
+    #[command(
+        after_help = "Example:\n  argkin phylo core.fasta --mask recombination.gff -o trees.nex"
+    )]
+    Phylo(Box<commands::phylo::Options>),
     /// Write genotypes, filtered, as .bed or VCF
     #[command(after_help = "Example:\n  argkin convert cohort.vcf.gz --ld-prune 0.2 -o pruned.bed")]
     Convert(Box<commands::convert::Options>),

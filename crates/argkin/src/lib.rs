@@ -69,6 +69,7 @@ fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
         }
         Command::Prune(command) => command.run(progress),
         Command::Lmm(command) => command.run(progress),
+        Command::Phylo(options) => Ok(commands::phylo::run(options, progress)?.commit()?.1),
         Command::Convert(options) => commands::convert::run(options, progress),
         Command::Sim(simulation) => match &**simulation {
             Simulation::Arg(options) => sim::arg::run(options, progress),

@@ -32,9 +32,7 @@ pub enum Command {
         options: gwas::Options,
     },
     /// Test each variant on many sampled trees, and combine the results
-    #[command(
-        after_help = "Example:\n  argkin limu core.fasta --trees run1.t run2.t --pheno resistance.tsv -o hits.tsv"
-    )]
+    #[command(after_help = "Example:\n  argkin limu core.fasta --pheno resistance.tsv -o hits.tsv")]
     Limu {
         /// Draw the Manhattan and QQ plots, as .svg or .png
         #[arg(long, value_name = "FILE")]

@@ -33,6 +33,8 @@ pub mod limu;
 pub mod lmm;
 pub mod merge;
 pub mod pca;
+pub mod phylo;
+mod positions;
 pub mod prune;
 mod ranges;
 pub mod sim;

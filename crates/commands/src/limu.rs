@@ -2,7 +2,6 @@
 
 mod draws;
 mod models;
-mod positions;
 mod table;
 
 use std::path::PathBuf;
@@ -10,12 +9,16 @@ use std::path::PathBuf;
 use base::output::Outputs;
 use base::words::count;
 use base::{FileError, InFile, Progress};
+use genotypes::formats::Format;
 use genotypes::{Filter, Genotypes};
 use limu::{Combination, Patterns, Pool};
 use lmm_reml::association::Method;
+use tree_mcmc::Sites;
 
 use crate::input::one_of;
 use crate::lmm::{Scan, TraitOptions, shared_rows, traits};
+use crate::phylo::{self, ChainOptions, Data};
+use crate::positions::Positions;
 use crate::source::Slice;
 use crate::{
     ArgOptions, Draft, Error, Input, SampleOptions, SourceOptions, Summary, VariantOptions,
@@ -24,9 +27,10 @@ use crate::{
 use draws::Draws;
 pub use draws::TreeMap;
 use models::Job;
-use positions::Positions;
 
 const DEFAULT_MAX_TREES: u16 = 50;
+/// Enough for a consensus, a map, or a file to keep; the chains hold this many in any case.
+const FEWEST_SAMPLED: usize = 1000;
 
 const COMBINATIONS: &[(&str, Combination)] = &[
     ("mean", Combination::Mean),
@@ -62,9 +66,15 @@ pub struct Options {
     /// The table of tests
     #[arg(short, long, value_name = "OUT")]
     pub output: PathBuf,
-    /// Files of phylogenies, or ARGs that are each one draw
+    /// Files of phylogenies, or ARGs that are each one draw [default: sample trees]
     #[arg(long, value_name = "FILE", num_args = 1..)]
     pub trees: Vec<Input>,
+    /// The alignment or haploid VCF to sample trees from [default: VARIANTS]
+    #[arg(long, value_name = "FILE")]
+    pub alignment: Option<Input>,
+    /// Write the sampled trees as NEXUS, and their trace to FILE.log
+    #[arg(long, value_name = "FILE")]
+    pub save_trees: Option<PathBuf>,
     /// Use at most this many genealogies, evenly spaced [default: 50]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub max_trees: Option<u16>,
@@ -110,6 +120,9 @@ pub struct Options {
     /// Which part of the genealogies.
     #[command(flatten)]
     pub genealogy: ArgOptions,
+    /// How trees are sampled, if none are given.
+    #[command(flatten)]
+    pub chains: ChainOptions,
 }
 
 /// What [`run`] finds.
@@ -140,12 +153,14 @@ impl Options {
             (_, distances) => distances.as_ref().map(|_| Structure::Mds),
         };
         let structure = self.structure.or(implied).unwrap_or_default();
-        let needs_trees =
-            implied.is_none() && !matches!(structure, Structure::Grm | Structure::None);
+        let needs_trees = self.needs_trees(structure);
+        let asks_for_chains = self.alignment.is_some()
+            || self.save_trees.is_some()
+            || self.chains != ChainOptions::default();
+        let has_file_options = self.genealogy != ArgOptions::default();
         let uses_trees =
-            self.map_trees || !self.trees.is_empty() || self.genealogy != ArgOptions::default();
+            self.map_trees || !self.trees.is_empty() || has_file_options || asks_for_chains;
         let fault = match structure {
-            _ if needs_trees && self.trees.is_empty() => "give the sampled trees with --trees",
             _ if implied.is_some_and(|implied| implied != structure) => {
                 "--grm is for --structure grm, and --distances for mds"
             }
@@ -159,9 +174,56 @@ impl Options {
                 "limu takes all of time; drop --time and --epochs"
             }
             _ if !needs_trees && uses_trees => "this --structure uses no trees; drop their options",
+            _ if asks_for_chains && !self.trees.is_empty() => {
+                "with --trees none are sampled; drop --alignment, --save-trees and the options for sampling"
+            }
+            _ if has_file_options && self.trees.is_empty() => {
+                "--burnin and the other options for genealogies need --trees"
+            }
             _ => return Ok(structure),
         };
         Err(Error::usage(fault))
+    }
+
+    fn needs_trees(&self, structure: Structure) -> bool {
+        self.matrix().is_none() && !matches!(structure, Structure::Grm | Structure::None)
+    }
+
+    fn sequences(&self) -> &Input {
+        self.alignment.as_ref().unwrap_or(&self.input)
+    }
+
+    fn open_sites(
+        &self,
+        positions: Option<&Positions>,
+        outputs: &mut Outputs,
+        summary: &mut Summary,
+        progress: Progress,
+    ) -> Result<Sites, Error> {
+        // Another file's sequences have their own names, as the tips of given trees do.
+        let own = SampleOptions { keep: self.samples.keep.clone(), ..SampleOptions::default() };
+        let samples = if self.alignment.is_some() { &own } else { &self.samples };
+        let data = Data { input: self.sequences(), samples, variants: &self.variants, positions };
+        let sites = self.chains.open(&data, outputs, summary, progress)?;
+        self.save_trees.iter().try_for_each(|path| phylo::check(path, outputs))?;
+        Ok(sites)
+    }
+
+    fn sample(
+        &self,
+        sites: &Sites,
+        most: usize,
+        outputs: &mut Outputs,
+        summary: &mut Summary,
+        progress: Progress,
+    ) -> Result<Draws, Error> {
+        let path = &self.sequences().path;
+        let posterior = self
+            .chains
+            .sample(sites, most.max(FEWEST_SAMPLED), summary, progress)
+            .map_err(|error| error.in_file(path))?;
+        self.save_trees.iter().try_for_each(|path| phylo::write(&posterior, path, outputs))?;
+        Ok(Draws::sampled(path, posterior.trees)?)
     }
 
     fn alpha(&self) -> VariantWeights {
@@ -195,10 +257,23 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Findings>, Err
     let positions = options.positions.as_deref().map(Positions::open).transpose()?;
     outputs.protect(paths.iter().chain(&options.positions));
     let given = options.open_matrix(&mut outputs, &mut summary, progress)?;
-    let draws = Draws::open(options, &mut outputs, &mut summary, progress)?;
+    let mut draws = Draws::open(options, &mut outputs, &mut summary, progress)?;
+    // With --alignment, the positions are of the variants if those are an alignment too.
+    let is_aligned =
+        cohort.paths().first().and_then(|path| Format::of(path)) == Some(Format::Alignment);
+    let (positions, for_trees) = match options.alignment {
+        Some(_) if is_aligned => (positions.as_ref(), None),
+        Some(_) => (None, positions.as_ref()),
+        None => (positions.as_ref(), positions.as_ref()),
+    };
+    let samples_trees = draws.is_none() && options.needs_trees(structure);
+    let sites = samples_trees
+        .then(|| options.open_sites(for_trees, &mut outputs, &mut summary, progress))
+        .transpose()?;
     outputs.check(&options.output)?;
 
     let mut named = draws.as_ref().map_or(Vec::new(), Draws::samples);
+    named.extend(sites.iter().map(|sites| (sites.samples(), &*options.sequences().path)));
     named.extend(
         given
             .as_ref()
@@ -217,12 +292,15 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Findings>, Err
     let of = traits::only(tables.join(cohort.samples(), false, None, &mut summary)?)?;
     let (analysed, method) =
         (cohort.select(&of.records.samples), of.method(options.linear, options.refit)?);
-    let patterns = patterns(&analysed, &filter, positions.as_ref(), &mut summary, progress)
+    let patterns = patterns(&analysed, &filter, positions, &mut summary, progress)
         .map_err(|error| error.in_inputs(inputs))?;
 
     let job =
         Job { options, analysed: analysed.samples(), name: &of.name, records: &of.records, method };
     let most = options.max_trees.unwrap_or(DEFAULT_MAX_TREES).into();
+    if let Some(sites) = &sites {
+        draws = Some(options.sample(sites, most, &mut outputs, &mut summary, progress)?);
+    }
     let mut pool = Pool::new(&patterns, draws.as_ref().map_or(1, |draws| draws.len().min(most)))?;
     let with = match (structure, &draws) {
         (Structure::Trees, Some(draws)) => job.average(draws, most, &mut pool, progress)?,
@@ -239,7 +317,7 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Findings>, Err
         genotypes: &analysed,
         filter: &filter,
         results: &results,
-        positions: positions.as_ref(),
+        positions,
         combination: options.combine,
     };
     let scan =

@@ -103,6 +103,11 @@ impl Alignment {
         &self.sequences
     }
 
+    /// The same, to keep.
+    pub fn into_sequences(self) -> Vec<Vec<u8>> {
+        self.sequences
+    }
+
     /// The length of the sequences.
     pub fn sites(&self) -> usize {
         self.sequences[0].len()

@@ -14,6 +14,7 @@ mod nexus;
 mod scanner;
 mod tips;
 mod tree;
+mod write;
 
 use std::io::Read;
 
@@ -22,6 +23,7 @@ use base::{FileError, text};
 use crate::Phylogenies;
 use scanner::Scanner;
 use tips::Tips;
+pub use write::write_nexus;
 
 /// What a tree file holds.
 #[derive(Debug, Clone, PartialEq)]

@@ -131,6 +131,11 @@ impl Draws {
         Ok((!files.is_empty()).then_some(Self::Trees(Files(files))))
     }
 
+    /// Trees that were sampled from the sequences at `path`.
+    pub fn sampled(path: &Path, trees: Phylogenies) -> Result<Self, FileError> {
+        Ok(Self::Trees(Files(vec![File::new(path, trees)?])))
+    }
+
     pub fn len(&self) -> usize {
         match self {
             Self::Trees(files) => files.iter().count(),

@@ -8,9 +8,9 @@ use genotypes::{Filter, Genotypes};
 use limu::{Combination, Combined, Results};
 use lmm_reml::association::Association;
 
-use super::positions::Positions;
 use crate::lmm::Scan;
 use crate::lmm::scan::{Extra, Table};
+use crate::positions::Positions;
 use crate::{Error, Summary};
 
 const COLUMNS: [&str; 8] =

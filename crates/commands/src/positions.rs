@@ -11,10 +11,13 @@ use genotypes::{Genotypes, Summary, Variant};
 const POSITION: &[&str] = &["position", "pos", "bp", "base_pair_location"];
 const CHROMOSOME: &[&str] = &["chromosome", "chrom", "chr", "contig"];
 
-/// For each column, its chromosome if the file names one, and its position.
+/// A chromosome, if the file names one, and a position.
+pub type Place = (Option<String>, u64);
+
+/// The place of each column.
 pub struct Positions {
     path: PathBuf,
-    columns: Vec<(Option<String>, u64)>,
+    columns: Vec<Place>,
 }
 
 impl Positions {
@@ -65,18 +68,23 @@ impl Positions {
     /// Fails unless the genotypes are an alignment with these columns.
     pub fn check(&self, genotypes: &Genotypes, pass: &Summary) -> Result<(), FileError> {
         let format = genotypes.paths().first().and_then(|path| Format::of(path));
-        let fault = match pass.read + pass.constant_sites {
-            _ if format != Some(Format::Alignment) => {
-                "--positions is for an alignment; drop it".into()
-            }
-            columns if columns == self.columns.len() => return Ok(()),
-            columns => format!(
-                "{} do not fit the alignment's {}; give one for each, in order",
-                count(self.columns.len(), "position"),
-                count(columns, "column")
-            ),
-        };
-        Err(FileError::new(fault).in_file(&self.path))
+        if format != Some(Format::Alignment) {
+            return Err(
+                FileError::new("--positions is for an alignment; drop it").in_file(&self.path)
+            );
+        }
+        self.of_columns(pass.read + pass.constant_sites).map(drop)
+    }
+
+    /// The places, if there is one for each of this many columns.
+    pub fn of_columns(&self, columns: usize) -> Result<&[Place], FileError> {
+        if columns == self.columns.len() {
+            return Ok(&self.columns);
+        }
+        let (given, wanted) = (count(self.columns.len(), "position"), count(columns, "column"));
+        let message =
+            format!("{given} do not fit the alignment's {wanted}; give one for each, in order");
+        Err(FileError::new(message).in_file(&self.path))
     }
 
     /// An alignment's variant at its coordinate.
