@@ -27,6 +27,7 @@ enum Chore {
 #[derive(Clone, clap::ValueEnum)]
 enum Paper {
     Egrm,
+    Limu,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -34,5 +35,6 @@ fn main() -> anyhow::Result<()> {
         Chore::Layers => layers::check(),
         Chore::Bench { groups } => bench::run(&groups),
         Chore::Reproduce { paper: Paper::Egrm, tables } => reproduce::egrm::run(&tables),
+        Chore::Reproduce { paper: Paper::Limu, tables } => reproduce::limu::run(&tables),
     }
 }

@@ -1,6 +1,37 @@
 //! The papers' simulations, run through the command line with seeds 1, 2, ….
 
 pub mod egrm;
+pub mod limu;
+
+use xshell::Shell;
+
+use crate::bench::peers::Peers;
+
+type Table = fn(&Study) -> anyhow::Result<()>;
+
+struct Study<'a>(Peers<'a>);
+
+impl Study<'_> {
+    /// Runs argkin, with `@` for the folder of this study.
+    fn argkin(&self, arguments: &str) -> anyhow::Result<String> {
+        self.0.argkin(&arguments.replace('@', "paper/"))
+    }
+}
+
+/// Prints the `wanted` tables, or all.
+fn print(tables: &[(&str, Table)], wanted: &[String]) -> anyhow::Result<()> {
+    let names: Vec<_> = tables.iter().map(|(name, _)| *name).collect();
+    anyhow::ensure!(
+        wanted.iter().all(|name| names.contains(&name.as_str())),
+        "the tables are {names:?}"
+    );
+    let shell = Shell::new()?;
+    let study = Study(Peers::new(&shell)?);
+    shell.create_dir("paper")?;
+    let mut chosen =
+        tables.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name));
+    chosen.try_for_each(|(_, table)| table(&study))
+}
 
 /// The mean of each figure over seeds, as `mean ± standard error`.
 fn replicate(

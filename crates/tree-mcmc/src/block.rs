@@ -87,8 +87,9 @@ impl<const S: usize> Mover<'_, S> {
         for _ in 0..3 * inner.len() * rounds {
             if link > 0 {
                 let subtree = tour.members[tour.nodes[focus].links[link]].node;
-                // Half a Cauchy distribution, whose tail reaches far when the step is too short.
-                let spread = (std::f64::consts::FRAC_PI_2 * self.rng.random::<f64>()).tan();
+                // The odds of a uniform number have a tail that reaches far when the step is too short.
+                let uniform: f64 = self.rng.random();
+                let spread = uniform / (1.0 - uniform);
                 let has_leapt = self.leap(
                     &mut tour,
                     focus,

@@ -16,6 +16,25 @@ use crate::{Error, Generator, Model, Sampler, Sites, start};
 /// The steps are tuned for this many iterations, which are never kept.
 pub const WARM_UP: usize = 100;
 
+/// The moves on the whole tree's ages.
+const RETIMINGS: [Retiming; 5] = [
+    Retiming::Scale,
+    Retiming::Warp,
+    Retiming::Stretch(1, 1),
+    Retiming::Stretch(2, 5),
+    Retiming::Stretch(6, 20),
+];
+
+#[derive(Clone, Copy)]
+enum Retiming {
+    Scale,
+    /// A power of time, which moves the young nodes against the old ones.
+    Warp,
+    /// Scales the top of the tree, with from so many to so many nodes. Where the deep branches are
+    /// saturated, drawn states hold those nodes far tighter than the data do.
+    Stretch(usize, usize),
+}
+
 /// The fewest leaves that make a cut.
 const FEWEST_LEAVES: usize = 4;
 
@@ -63,7 +82,7 @@ pub struct Chain<'a, const S: usize> {
     /// Whether `pruning` holds the messages of a state that was refused.
     is_stale: bool,
     leaps: Vec<Step>,
-    /// Those of the scale, of the warp, and of each weight.
+    /// Those of the retimings, and then of each weight.
     steps: Vec<Step>,
     pub iterations: usize,
     rng: Generator,
@@ -84,7 +103,10 @@ impl<'a, const S: usize> Chain<'a, S> {
             log_likelihood: 0.0,
             is_stale: false,
             leaps: vec![Step::new(tree.length() / changes); tree.ages.len()],
-            steps: vec![Step::new((4.0 / changes.sqrt()).min(1.0)); 2 + weights.len()],
+            steps: vec![
+                Step::new((4.0 / changes.sqrt()).min(1.0));
+                RETIMINGS.len() + weights.len()
+            ],
             iterations: 0,
             tree,
             weights,
@@ -125,18 +147,26 @@ impl<'a, const S: usize> Chain<'a, S> {
     fn update_whole(&mut self, step: usize) {
         let change = self.steps[step].draw(&mut self.rng);
         let root = self.tree.ages[self.tree.root];
-        let has_moved = match step {
-            0 => self.retime(|age| age * change.exp(), change * (self.tree.tips() - 1) as f64),
-            // A power of time moves the young nodes against the old ones.
-            1 => {
-                let (power, inner) = (change.exp(), &self.tree.ages[self.tree.tips()..]);
-                let logs: f64 = inner.iter().map(|age| (age / root).ln()).sum();
+        let (factor, joins) = (change.exp(), self.tree.tips() - 1);
+        let has_moved = match RETIMINGS.get(step) {
+            Some(Retiming::Scale) => self.retime(|age| age * factor, change * joins as f64),
+            Some(Retiming::Warp) => {
+                let logs: f64 =
+                    self.tree.ages[joins + 1..].iter().map(|age| (age / root).ln()).sum();
                 self.retime(
-                    |age| root * (age / root).powf(power),
-                    change * (inner.len() - 1) as f64 + (power - 1.0) * logs,
+                    |age| root * (age / root).powf(factor),
+                    change * (joins - 1) as f64 + (factor - 1.0) * logs,
                 )
             }
-            _ => self.reweigh(step - 2, change),
+            Some(&Retiming::Stretch(fewest, most)) => {
+                let nodes = self.rng.random_range(fewest..=most).min(joins - 1);
+                let pivot = self.ages.below(nodes);
+                self.retime(
+                    |age| if age > pivot { pivot + (age - pivot) * factor } else { age },
+                    change * nodes as f64,
+                )
+            }
+            None => self.reweigh(step - RETIMINGS.len(), change),
         };
         if self.iterations <= WARM_UP {
             self.steps[step].tune(has_moved);

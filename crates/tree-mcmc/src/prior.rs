@@ -51,6 +51,11 @@ impl Ages {
         }
     }
 
+    /// The age of the node that has this many older ones.
+    pub fn below(&self, older: usize) -> f64 {
+        self.rising[self.rising.len() - 1 - older]
+    }
+
     fn rank(&self, age: f64) -> usize {
         self.rising.partition_point(|&other| other < age)
     }

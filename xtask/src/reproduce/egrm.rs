@@ -1,12 +1,10 @@
 //! Fan, Mancuso and Chiang (2022), *A genealogical estimate of genetic relationships*.
 
-use anyhow::{Context, ensure};
-use xshell::{Shell, cmd};
+use anyhow::Context;
+use xshell::cmd;
 
-use super::{header, replicate};
-use crate::bench::peers::{INFERENCE_PACKAGES, Peers};
-
-type Table = fn(&Study) -> anyhow::Result<()>;
+use super::{Study, Table, header, replicate};
+use crate::bench::peers::INFERENCE_PACKAGES;
 
 const TABLES: &[(&str, Table)] = &[
     ("accuracy", accuracy),
@@ -23,17 +21,8 @@ const EUROPEAN: &str = "--demography european --individuals 1000 --length 30e6";
 const GRID: &str = "--demography grid --individuals 1250 --length 30e6";
 
 pub fn run(wanted: &[String]) -> anyhow::Result<()> {
-    let names: Vec<_> = TABLES.iter().map(|(name, _)| *name).collect();
-    ensure!(wanted.iter().all(|name| names.contains(&name.as_str())), "the tables are {names:?}");
-    let shell = Shell::new()?;
-    let study = Study(Peers::new(&shell)?);
-    shell.create_dir("paper")?;
-    let mut chosen =
-        TABLES.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|w| w == name));
-    chosen.try_for_each(|(_, table)| table(&study))
+    super::print(TABLES, wanted)
 }
-
-struct Study<'a>(Peers<'a>);
 
 #[derive(Clone, Copy)]
 struct Agreement {
@@ -43,11 +32,6 @@ struct Agreement {
 }
 
 impl Study<'_> {
-    /// Runs argkin, with `@` for the folder of this study.
-    fn argkin(&self, arguments: &str) -> anyhow::Result<String> {
-        self.0.argkin(&arguments.replace('@', "paper/"))
-    }
-
     /// Writes `true.trees`, with its mutations, and an array of this share of them.
     fn simulate(&self, model: &str, share: f64, seed: usize) -> anyhow::Result<()> {
         self.argkin(&format!("sim arg {model} --mutation-rate 1e-8 --seed {seed} -o @true.trees"))?;
