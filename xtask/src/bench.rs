@@ -1,5 +1,6 @@
 //! Whole-process timings beside the peers, in one run. Peers and inputs are kept in `target/bench`.
 
+mod alignments;
 mod egrm;
 mod grm;
 mod job;
@@ -7,6 +8,7 @@ mod limu;
 mod lmm;
 mod pca;
 pub mod peers;
+mod phylo;
 mod prune;
 mod sim;
 
@@ -31,6 +33,7 @@ const GROUPS: &[(&str, Prepare, &[Job])] = &[
     ("prune", prune::prepare, prune::JOBS),
     ("lmm", lmm::prepare, lmm::JOBS),
     ("limu", limu::prepare, limu::JOBS),
+    ("phylo", phylo::prepare, phylo::JOBS),
 ];
 
 /// A time is the least of this many runs, or of as many as start within the seconds.

@@ -1,11 +1,11 @@
 //! The moves inside one block.
 //!
 //! One node is the *focus*, and every other holds the message that it sends toward it. The focus tours
-//! the block, which costs one message a step. At each stop it may *leap*: with one of its subtrees, it
-//! walks a random distance along the other branches, and takes either turn at each node. The walk is as
-//! likely as its reverse. It changes the node's age, and the topology if it passes a node.
+//! the block, which costs one message a step. At each stop it tries to move, with one of its subtrees,
+//! to another age and perhaps another branch. That costs one message for each node on the way.
 
 mod lanes;
+mod proposals;
 
 use std::mem::{swap, take};
 
@@ -24,6 +24,9 @@ use lanes::{Columns, Message};
 const BUDGET: usize = 200;
 /// What a stop costs besides its columns, in groups.
 const OVERHEAD: usize = 12;
+
+/// The share of the moves that are jumps; the others are leaps.
+const JUMPS: f64 = 0.2;
 
 /// What the moves of all blocks share.
 pub struct Mover<'a, const S: usize> {
@@ -49,8 +52,9 @@ struct Tour<'a, const S: usize> {
     nodes: Vec<Node<S>>,
     columns: Columns<'a, S>,
     log_likelihood: f64,
-    /// The nodes that a leap passes, each with the neighbour that it leaves aside, and their new messages.
-    path: Vec<(usize, usize)>,
+    /// A move's way from the focus, to the far end of the branch that it joins.
+    route: Vec<usize>,
+    /// The new messages of the nodes in between.
     passed: Vec<Message<S>>,
     scratch: Vec<[f64; 4]>,
 }
@@ -86,18 +90,20 @@ impl<const S: usize> Mover<'_, S> {
         let rounds = BUDGET.div_ceil(tour.columns.groups() + OVERHEAD);
         for _ in 0..3 * inner.len() * rounds {
             if link > 0 {
-                let subtree = tour.members[tour.nodes[focus].links[link]].node;
-                // The odds of a uniform number have a tail that reaches far when the step is too short.
-                let uniform: f64 = self.rng.random();
-                let spread = uniform / (1.0 - uniform);
-                let has_leapt = self.leap(
-                    &mut tour,
-                    focus,
-                    link,
-                    self.unit * self.steps[subtree].size * spread,
-                );
-                if self.is_tuning {
-                    self.steps[subtree].tune(has_leapt);
+                let subtree = tour.nodes[focus].links[link];
+                let (step, is_leap) = (tour.members[subtree].node, !self.rng.random_bool(JUMPS));
+                let proposal = match is_leap {
+                    true => tour
+                        .leap(focus, link, self.unit * self.steps[step].size, self.rng)
+                        .map(|age| (age, 0.0)),
+                    false => tour.jump(focus, link, self.rng),
+                };
+                let mut has_moved = false;
+                if let Some((age, log_ratio)) = proposal {
+                    has_moved = self.regraft(&mut tour, link, age, log_ratio);
+                }
+                if is_leap && self.is_tuning {
+                    self.steps[step].tune(has_moved);
                 }
             }
             let next = tour.nodes[focus].links[link];
@@ -110,41 +116,31 @@ impl<const S: usize> Mover<'_, S> {
         tour.nodes
     }
 
-    /// Tries to move `focus` with the subtree at its `link`.
+    /// Tries to move the focus, with the subtree at its `link`, to this `age` at the end of the route.
     #[inline(always)]
-    fn leap(&mut self, tour: &mut Tour<S>, focus: usize, link: usize, mut distance: f64) -> bool {
+    fn regraft(&mut self, tour: &mut Tour<S>, link: usize, age: f64, log_ratio: f64) -> bool {
+        let (focus, last) = (tour.route[0], tour.route.len() - 1);
         let Node { links, age: old, .. } = tour.nodes[focus];
-        let (parent, subtree, sibling, mut turns) =
-            (links[0], links[link], links[3 - link], self.rng.random::<u64>());
-        let mut rises = turns & 1 == 1;
-        let (start, mut ahead) = if rises { (sibling, parent) } else { (parent, sibling) };
-        let (mut behind, mut age, floor) = (focus, old, tour.nodes[subtree].age);
-        tour.path.clear();
-        while let gap = (tour.nodes[ahead].age - age).abs()
-            && gap <= distance
+        let (parent, subtree, sibling) = (links[0], links[link], links[3 - link]);
+        let start = if tour.route[1] == parent { sibling } else { parent };
+        let (behind, ahead) =
+            (if last == 1 { start } else { tour.route[last - 1] }, tour.route[last]);
+        let (lower, upper) =
+            if tour.nodes[behind].age < age { (behind, ahead) } else { (ahead, behind) };
+        if age <= tour.nodes[subtree].age.max(tour.nodes[lower].age) || age >= tour.nodes[upper].age
         {
-            (distance, age, turns) = (distance - gap, tour.nodes[ahead].age, turns >> 1);
-            if tour.is_leaf(ahead) || age <= floor {
-                return false;
-            }
-            let came = tour.link(ahead, behind);
-            let onward = (came + 1 + (turns & 1) as usize) % 3;
-            tour.path.push((ahead, tour.nodes[ahead].links[3 - came - onward]));
-            (behind, ahead, rises) = (ahead, tour.nodes[ahead].links[onward], onward == 0);
-        }
-        let behind = if tour.path.is_empty() { start } else { behind };
-        let (lower, upper, age) =
-            if rises { (behind, ahead, age + distance) } else { (ahead, behind, age - distance) };
-        if age <= floor.max(tour.nodes[lower].age) || age >= tour.nodes[upper].age {
             return false;
         }
-        let log_likelihood = tour.score_at(age, start, ahead, subtree);
-        if !accepts(log_likelihood - tour.log_likelihood + self.ages.change(old, age), self.rng) {
+        let log_likelihood = tour.score_at(age, start, subtree);
+        if !accepts(
+            log_ratio + log_likelihood - tour.log_likelihood + self.ages.change(old, age),
+            self.rng,
+        ) {
             return false;
         }
         self.ages.replace(old, age);
         (tour.log_likelihood, tour.nodes[focus].age) = (log_likelihood, age);
-        for (&(node, _), message) in tour.path.iter().zip(&mut tour.passed) {
+        for (&node, message) in tour.route[1..last].iter().zip(&mut tour.passed) {
             swap(&mut tour.nodes[node].message, message);
         }
         tour.adopt(parent, focus, sibling);
@@ -170,8 +166,16 @@ impl<'a, const S: usize> Tour<'a, S> {
             nodes.push(Node { links: [parent, 0, 0], age, message });
             nodes[parent].links[if parent == 0 { 1 } else { 1 + side }] = place;
         }
-        let (path, passed, scratch) = Default::default();
-        Self { members: &block.members, nodes, columns, log_likelihood: 0.0, path, passed, scratch }
+        let (route, passed, scratch) = Default::default();
+        Self {
+            members: &block.members,
+            nodes,
+            columns,
+            log_likelihood: 0.0,
+            route,
+            passed,
+            scratch,
+        }
     }
 
     fn is_leaf(&self, node: usize) -> bool {
@@ -228,21 +232,23 @@ impl<'a, const S: usize> Tour<'a, S> {
             .score(links.map(|node| Self::arrival(&self.nodes, node, age)), &mut self.scratch);
     }
 
-    /// The log-likelihood with `subtree` joined at this `age`, on the way from `start` along the path to `ahead`.
+    /// The log-likelihood with `subtree` joined at this `age`. The route's first message is that of `start`.
     #[inline(always)]
-    fn score_at(&mut self, age: f64, start: usize, ahead: usize, subtree: usize) -> f64 {
-        while self.passed.len() < self.path.len() {
+    fn score_at(&mut self, age: f64, start: usize, subtree: usize) -> f64 {
+        while self.passed.len() + 2 < self.route.len() {
             self.passed.push(self.columns.blank());
         }
         let nodes = &self.nodes[..];
         let (mut carried, mut since) = (&nodes[start].message, nodes[start].age);
-        for (&(node, aside), message) in self.path.iter().zip(&mut self.passed) {
-            let age = nodes[node].age;
+        for (&[before, node, after], message) in self.route.array_windows().zip(&mut self.passed) {
+            let (age, aside) =
+                (nodes[node].age, nodes[node].links.iter().sum::<usize>() - before - after);
             self.columns
                 .join([(carried, (age - since).abs()), Self::arrival(nodes, aside, age)], message);
             (carried, since) = (message, age);
         }
-        let [ahead, subtree] = [ahead, subtree].map(|node| Self::arrival(nodes, node, age));
+        let [ahead, subtree] =
+            [self.route[self.route.len() - 1], subtree].map(|node| Self::arrival(nodes, node, age));
         self.columns.score([(carried, (age - since).abs()), ahead, subtree], &mut self.scratch)
     }
 }

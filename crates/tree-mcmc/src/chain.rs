@@ -136,6 +136,7 @@ impl<'a, const S: usize> Chain<'a, S> {
         self.iterations += 1;
         (0..self.steps.len()).for_each(|step| self.update_whole(step));
         self.ages.draw_theta(&mut self.rng);
+        self.model.redraw_sums(&mut self.weights, &mut self.rng);
         if self.is_stale {
             self.evaluate();
         }
@@ -173,12 +174,12 @@ impl<'a, const S: usize> Chain<'a, S> {
         }
     }
 
-    fn retime(&mut self, map: impl Fn(f64) -> f64, log_jacobian: f64) -> bool {
+    fn retime(&mut self, map: impl Fn(f64) -> f64, log_ratio: f64) -> bool {
         let ((ages, more), mapped) =
             (self.ages.mapped(&map), self.tree.ages.iter().map(|&age| map(age)).collect());
         let old = replace(&mut self.tree.ages, mapped);
         let has_moved = self.tree.lengths().iter().all(|&length| length > 0.0)
-            && self.keeps(ages.log_density() - self.ages.log_density() + log_jacobian + more);
+            && self.keeps(ages.log_density() - self.ages.log_density() + log_ratio + more);
         if has_moved {
             self.ages = ages;
         } else {
@@ -189,13 +190,21 @@ impl<'a, const S: usize> Chain<'a, S> {
 
     fn reweigh(&mut self, index: usize, change: f64) -> bool {
         let mut weights = self.weights.clone();
-        weights[index] *= change.exp();
+        let log_jacobian = self.model.shift(&mut weights, index, change);
         // The prior has no mass to speak of out here, where the arithmetic would lose its digits.
-        if !(1e-8..200.0).contains(&weights[index]) {
+        if !weights.iter().all(|weight| (1e-8..200.0).contains(weight)) {
             return false;
         }
         let old = replace(&mut self.process, Process::new(&self.model.parameters(&weights)));
-        let has_moved = self.keeps(change + self.weights[index] - weights[index]);
+        let log_ratio =
+            log_jacobian + self.weights.iter().sum::<f64>() - weights.iter().sum::<f64>();
+        let has_moved = if self.sites.only_snps {
+            // SNPs alone fix the tree's scale only through the sites that change twice.
+            let factor = old.clumping() / self.process.clumping();
+            self.retime(|age| age * factor, log_ratio + factor.ln() * (self.tree.tips() - 1) as f64)
+        } else {
+            self.keeps(log_ratio)
+        };
         if has_moved {
             self.weights = weights;
         } else {

@@ -3,6 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use rand::RngExt;
+use rand_distr::Gamma;
+
+use crate::Generator;
 use crate::error::{Error, invalid};
 
 /// How one state changes into another.
@@ -114,6 +118,44 @@ impl Model {
             Substitutions::Gtr => (4, 6),
         };
         [frequencies, rates, self.gamma.into(), 2 * usize::from(self.invariant)]
+    }
+
+    /// Draws each sum of weights anew, which changes no share.
+    pub(crate) fn redraw_sums(self, mut weights: &mut [f64], rng: &mut Generator) {
+        for len in self.weights() {
+            let group = weights.split_off_mut(..len).unwrap_or_default();
+            if let Ok(sum) = Gamma::new(len as f64, 1.0)
+                && len > 1
+            {
+                let factor = rng.sample(sum) / group.iter().sum::<f64>();
+                group.iter_mut().for_each(|weight| *weight *= factor);
+            }
+        }
+    }
+
+    /// Adds `change` to the logarithm of one weight, and returns the log of the Jacobian. Where related
+    /// genomes fix only a combination of parameters, the others follow so as to keep it.
+    pub(crate) fn shift(self, weights: &mut [f64], index: usize, change: f64) -> f64 {
+        let before = self.parameters(weights);
+        weights[index] *= change.exp();
+        match before.shape {
+            // The flow between two bases is the product of their frequencies and their rate.
+            _ if self.substitutions == Substitutions::Gtr && index < 4 => {
+                let rates = [[4, 5, 6], [4, 7, 8], [5, 7, 9], [6, 8, 9]][index];
+                rates.iter().for_each(|&rate| weights[rate] /= change.exp());
+                -2.0 * change
+            }
+            // Invariant sites and gamma rates both add to the variance of the rates. That of the four
+            // classes is close to 1 / (1.13 shape + 0.24).
+            Some(shape) if self.invariant && index + 1 == weights.len() => {
+                let factor = (1.0 - self.parameters(weights).invariant) / (1.0 - before.invariant);
+                let old = 1.0 / (1.13 * shape + 0.24);
+                let new = (1.0 + old) * factor - 1.0;
+                weights[index - 2] = (1.0 / new - 0.24) / 1.13;
+                change + (factor * (old / new).powi(2)).ln()
+            }
+            _ => change,
+        }
     }
 
     pub(crate) fn parameters(self, mut weights: &[f64]) -> Parameters {

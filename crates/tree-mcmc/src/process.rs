@@ -57,6 +57,19 @@ impl<const S: usize> Process<S> {
         Self { frequencies, rates, invariant: parameters.invariant, modes }
     }
 
+    /// The mean square of a site's rate of change, to which the chance of a second change is proportional.
+    pub fn clumping(&self) -> f64 {
+        let leaving = |state: usize| {
+            self.modes
+                .iter()
+                .map(|(value, projection)| value * projection[state][state])
+                .sum::<f64>()
+        };
+        let of_states: f64 =
+            (0..S).map(|state| self.frequencies[state] * leaving(state).powi(2)).sum();
+        of_states * self.rates.iter().map(|rate| rate * rate).sum::<f64>()
+    }
+
     /// Along a branch of any length up to infinity. Small chances keep their relative precision.
     #[inline(always)]
     pub fn transitions(&self, category: usize, length: f64) -> Transitions<S> {

@@ -3,6 +3,7 @@
 mod data;
 
 use super::{Study, Table, header, replicate};
+use crate::bench::peers::Peers;
 use data::{Data, Model, Tests};
 
 const TABLES: &[(&str, Table)] = &[
@@ -31,9 +32,9 @@ pub fn run(wanted: &[String]) -> anyhow::Result<()> {
 }
 
 impl Study<'_> {
-    /// Writes a coalescent tree, in which a pair meets after 0.5 on average, and sequences evolved on it.
+    /// Writes a coalescent tree, and sequences evolved on it.
     fn evolve(&self, tips: usize, sequences: &str, seed: usize) -> anyhow::Result<()> {
-        self.argkin(&format!("sim arg --individuals {tips} --ploidy 1 --length 1 --ne 0.5 --recombination-rate 0 --seed {seed} -o @true.trees"))?;
+        self.0.coalescent(tips, seed, "paper/true.trees")?;
         self.argkin(&format!("sim alignment @true.trees {sequences} --seed {seed} -o @clean.fasta"))
             .map(drop)
     }
@@ -125,21 +126,14 @@ fn polygenic(study: &Study) -> anyhow::Result<()> {
     const CAUSES: [(usize, f64); 4] = [(1, 0.3), (2, 0.3), (5, 0.5), (10, 0.3)];
     header(&format!("sites | causal | {}", names(&METHODS[..4])));
     study.evolve(467, "--sites 100000 --rate 0.012", 1)?;
-    let genomes = data::sequences(study, "clean.fasta")?;
-    let varies = |&site: &usize| genomes.iter().any(|(_, row)| row[site] != genomes[0].1[site]);
-    let snps: Vec<_> = (0..genomes[0].1.len()).filter(varies).collect();
+    let genomes = study.0.sequences("paper/clean.fasta")?;
+    let snps = Peers::variable_sites(&genomes);
     for sites in [100, 300, 1000] {
         // The genomes are exchangeable and the sites independent, so stretches are random samples.
         let figures = replicate(18, |seed| {
             let (chosen, columns) = (&genomes[23 * seed..][..50], &snps[400 * seed..][..sites]);
-            let record = |(name, row): &(String, Vec<u8>)| {
-                format!(
-                    ">{name}\n{}\n",
-                    String::from_iter(columns.iter().map(|&site| char::from(row[site])))
-                )
-            };
             for file in ["paper/clean.fasta", "paper/seen.fasta"] {
-                study.0.shell.write_file(file, String::from_iter(chosen.iter().map(record)))?;
+                study.0.write_columns(file, chosen, columns)?;
             }
             study.0.shell.write_file(
                 "paper/keep.txt",

@@ -4,6 +4,7 @@ mod bad_input;
 mod gwas;
 mod limu;
 mod models;
+mod phylo;
 mod reference;
 
 use serde_json::Value;

@@ -9,15 +9,6 @@ use rand_distr::StandardNormal;
 
 use crate::reproduce::Study;
 
-/// The names and sequences of a FASTA file.
-pub fn sequences(study: &Study, file: &str) -> anyhow::Result<Vec<(String, Vec<u8>)>> {
-    let record = |record: &str| {
-        let mut lines = record.lines();
-        (lines.next().unwrap_or_default().to_owned(), lines.flat_map(str::bytes).collect())
-    };
-    Ok(study.0.shell.read_file(format!("paper/{file}"))?.split('>').skip(1).map(record).collect())
-}
-
 /// y = Σ β g + u + e, with standardised variants g, and u drawn from the true tree's eGRM.
 #[derive(Clone, Copy)]
 pub struct Model {
@@ -43,7 +34,8 @@ pub struct Data<'a> {
 impl<'a> Data<'a> {
     /// From `clean.fasta`, and the eGRM of the same samples in `true.tsv`.
     pub fn open(study: &'a Study, seed: usize) -> anyhow::Result<Self> {
-        let (names, rows): (Vec<_>, Vec<_>) = sequences(study, "clean.fasta")?.into_iter().unzip();
+        let (names, rows): (Vec<_>, Vec<_>) =
+            study.0.sequences("paper/clean.fasta")?.into_iter().unzip();
         let variant = |site: usize| {
             let carriers = |state: &u8| rows.iter().filter(|row| row[site] == *state).count();
             let commonest = *b"TGCA10".iter().max_by_key(|state| carriers(state))?;

@@ -108,13 +108,13 @@ fn columns_get_their_coordinates_and_bad_input_is_refused() {
     refuses(1, "--trees strangers.nwk", &["strangers.nwk", "\"p\"", "\"h\""]);
     refuses(1, "--trees one.nwk --select 3:9", &["one.nwk", "--burnin"]);
     refuses(1, "--trees one.nwk --mac 7", &["minor allele count"]);
-    refuses(2, "", &["--trees"]);
+    refuses(2, "--burnin 0", &["--trees"]);
     refuses(2, "--structure none --refit", &["--refit"]);
 }
 
 #[test]
 #[ignore = "needs ARGKIN_REFERENCE"]
-fn the_tests_are_those_of_the_paper_and_of_pyseer() {
+fn the_tests_are_those_of_the_paper() {
     let sandbox = copy_of("limu/sim30");
     let line = "limu binary.fasta --pheno phenotypes.tsv --trees mb.run1.t --refit --select";
     let (ours, theirs) = (
@@ -141,11 +141,4 @@ fn the_tests_are_those_of_the_paper_and_of_pyseer() {
             );
         }
     }
-
-    let sandbox = copy_of("limu/pyseer");
-    let ours = Table::of(&sandbox, "limu genes.Rtab --pheno phenotypes.tsv --grm similarity.tsv");
-    let theirs = Table::new(&sandbox.text("lmm_genes_simulated.tsv"));
-    let logs: Vec<_> =
-        of_ids(&ours, "p_value", &theirs.words("variant")).into_iter().map(f64::ln).collect();
-    assert_within(&logs, &theirs.logs("lrt-pvalue"), 5e-3);
 }

@@ -222,24 +222,30 @@ fn the_refit_is_gemmas() {
 #[ignore = "needs ARGKIN_REFERENCE"]
 fn the_default_test_is_pyseers_and_close_to_gctas() {
     let sandbox = copy_of("limu/pyseer");
-    for (name, inputs) in [
-        ("genes_simulated", "genes.Rtab"),
-        ("genes_simulated_covariates", "genes.Rtab --covar covariates.tsv --factor categorical"),
-        ("kmers_simulated", "kmers.txt"),
-    ] {
-        let ours = Table::of(
-            &sandbox,
-            &format!("gwas {inputs} --grm similarity.tsv --pheno phenotypes.tsv"),
-        );
-        assert_pyseer(&ours, &expected(&sandbox, "", &format!("lmm_{name}.tsv")));
-    }
-    for name in ["simulated", "binary"] {
-        let line = format!(
-            "gwas variants.vcf --haploid --grm similarity.tsv --pheno phenotypes.tsv --trait {name} --linear"
-        );
-        let mut ours = Table::of(&sandbox, &line);
-        ours.0[1..].iter_mut().for_each(|row| row[0] = [1, 2, 4, 3].map(|at| &*row[at]).join("_"));
-        assert_pyseer(&ours, &expected(&sandbox, "", &format!("lmm_vcf_{name}.tsv")));
+    for command in ["gwas", "limu"] {
+        let test = |inputs: &str| {
+            Table::of(
+                &sandbox,
+                &format!("{command} {inputs} --grm similarity.tsv --pheno phenotypes.tsv"),
+            )
+        };
+        for (name, inputs) in [
+            ("genes_simulated", "genes.Rtab"),
+            (
+                "genes_simulated_covariates",
+                "genes.Rtab --covar covariates.tsv --factor categorical",
+            ),
+            ("kmers_simulated", "kmers.txt"),
+        ] {
+            assert_pyseer(&test(inputs), &expected(&sandbox, "", &format!("lmm_{name}.tsv")));
+        }
+        for name in ["simulated", "binary"] {
+            let mut ours = test(&format!("variants.vcf --haploid --trait {name} --linear"));
+            ours.0[1..]
+                .iter_mut()
+                .for_each(|row| row[0] = [1, 2, 4, 3].map(|at| &*row[at]).join("_"));
+            assert_pyseer(&ours, &expected(&sandbox, "", &format!("lmm_vcf_{name}.tsv")));
+        }
     }
 
     // GCTA keeps the null's residual variance and takes χ², which moves a deviate by a few percent.
