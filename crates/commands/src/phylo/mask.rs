@@ -60,6 +60,9 @@ impl Mask {
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let (mut regions, mut unread) = (Vec::new(), None);
         let rows = Table::open(path)?.rows().in_file(path)?;
+        if rows.is_empty() {
+            return Err(FileError::new("the file is empty; make it again, or drop --mask").in_file(path));
+        }
         for row in rows.iter().filter(|row| !row.cell(0).starts_with('#')) {
             match Region::of(row) {
                 Some(region) => regions.push(region),
