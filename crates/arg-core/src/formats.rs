@@ -3,6 +3,8 @@
 #[cfg(feature = "argn")]
 pub mod argn;
 #[cfg(feature = "trees")]
+pub mod arrays;
+#[cfg(feature = "trees")]
 mod columns;
 #[cfg(feature = "trees")]
 mod kastore;

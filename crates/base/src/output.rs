@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, TempPath};
 
+use crate::held::Folder;
 use crate::{FileError, InFile};
 
 /// The files that one run writes.
 ///
 /// Each is written under a hidden name beside its place. [`commit`](Self::commit) renames them
 /// all; dropping the set removes them and leaves earlier files of those names as they were.
+/// A file in a held [`Folder`] goes there, and never to disk.
 /// ```
 /// use std::io::Write;
 ///
@@ -41,11 +43,14 @@ impl Outputs {
         if self.is_input(path) {
             return Err(overwrites_input(path));
         }
-        stage(path).map(drop)
+        if Folder::of(path).is_some() { Ok(()) } else { stage(path).map(drop) }
     }
 
     /// Starts the file that will become `path`.
     pub fn create(&mut self, path: &Path) -> Result<File, FileError> {
+        if let Some(folder) = Folder::of(path) {
+            return folder.create(path).in_file(path);
+        }
         if self.staged.iter().any(|(_, taken)| taken == path) {
             let message = "two outputs have this name; give each its own";
             return Err(FileError::new(message).in_file(path));

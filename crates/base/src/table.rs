@@ -10,7 +10,6 @@ mod row;
 mod splitter;
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -18,7 +17,7 @@ pub use dialect::Separator;
 pub use row::Row;
 
 use crate::text::{self, Lines};
-use crate::{FileError, InFile};
+use crate::{FileError, InFile, held};
 use dialect::Dialect;
 use splitter::Splitter;
 
@@ -47,14 +46,17 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Opens a file.
+    /// Opens a file, or [held text](held::Text).
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::new(File::open(path).in_file(path)?).in_file(path)
+        let fixed = Dialect { separator: Separator::Tab, decimal_comma: Some(false) };
+        let judge =
+            |lines: &[&str]| if held::holds(path) { fixed } else { Dialect::judge(lines, None) };
+        Self::start(Lines::open(path)?, judge).in_file(path)
     }
 
     /// Reads a stream, whose first lines decide the separator.
     pub fn new(reader: impl Read + Send + 'a) -> Result<Self, FileError> {
-        Self::start(Lines::new(reader)?, None)
+        Self::start(Lines::new(reader)?, |lines| Dialect::judge(lines, None))
     }
 
     /// Reads a stream whose format fixes the separator.
@@ -62,10 +64,13 @@ impl<'a> Table<'a> {
         reader: impl Read + Send + 'a,
         separator: Separator,
     ) -> Result<Self, FileError> {
-        Self::start(Lines::new(reader)?, Some(separator))
+        Self::start(Lines::new(reader)?, |lines| Dialect::judge(lines, Some(separator)))
     }
 
-    fn start(mut lines: Lines<'a>, separator: Option<Separator>) -> Result<Self, FileError> {
+    fn start(
+        mut lines: Lines<'a>,
+        judge: impl FnOnce(&[&str]) -> Dialect,
+    ) -> Result<Self, FileError> {
         let (mut buffer, mut sample, mut bytes) = (Vec::new(), VecDeque::new(), 0);
         while sample.len() < SAMPLE_LINES
             && (bytes < SAMPLE_BYTES || sample.len() < 4)
@@ -75,7 +80,7 @@ impl<'a> Table<'a> {
             sample.push_back((lines.number(), buffer.clone()));
         }
         let texts = sample.iter().map(|(line, bytes)| text::utf8(bytes, *line));
-        let dialect = Dialect::judge(&texts.collect::<Result<Vec<_>, _>>()?, separator);
+        let dialect = judge(&texts.collect::<Result<Vec<_>, _>>()?);
         let splitter = Splitter::new(dialect);
         let mut table = Self { lines, splitter, sample, ahead: VecDeque::new(), buffer };
         let mut row = Row::default();

@@ -6,13 +6,21 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{FileError, InFile, words};
+use crate::{FileError, InFile, held, words};
 
 /// The longest line that is read: far above a tree of a million tips.
 const LONGEST_LINE: usize = 1 << 30;
 
 /// A stream of bytes that can move between threads.
 pub type Stream<'a> = Box<dyn Read + Send + 'a>;
+
+/// The bytes of a file, or of the text that is [`held`] under its name.
+pub fn open(path: &Path) -> Result<Stream<'static>, FileError> {
+    Ok(match held::load::<held::Text>(path) {
+        Some(text) => Box::new(std::io::Cursor::new(text?.0)),
+        None => Box::new(File::open(path).in_file(path)?),
+    })
+}
 
 /// The bytes of `reader`, inflated if they are gzip.
 pub fn inflate<'a>(mut reader: impl Read + Send + 'a) -> Result<Stream<'a>, FileError> {
@@ -48,7 +56,7 @@ pub struct Lines<'a> {
 impl<'a> Lines<'a> {
     /// Opens a file as [`decode`] reads it.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::new(File::open(path).in_file(path)?).in_file(path)
+        Self::new(open(path)?).in_file(path)
     }
 
     /// Reads a stream as [`decode`] does.

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use base::output::without_suffix;
-use base::{FileError, InFile};
+use base::{FileError, InFile, held};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use genotypes::formats::Format;
 use grm_core::formats::MatrixFile;
@@ -61,15 +61,15 @@ impl Source {
         let kinds = [
             (Self::Genotypes, is_prefix || Format::find(path).is_ok()),
             (Self::Genealogy, arg_core::formats::Format::of(path).is_some()),
-            (Self::Matrix, MatrixFile::find(path).is_ok()),
+            (Self::Matrix, held::is::<grm_core::Matrix>(path) || MatrixFile::find(path).is_ok()),
             (Self::Pedigree, without_suffix(path, ".fam").is_some()),
         ];
         let fault = match kinds.into_iter().filter(|&(_, fits)| fits).collect::<Vec<_>>()[..] {
-            [_, _, ..] if !path.is_file() => {
+            [_, _, ..] if !held::is_file(path) => {
                 "several sets of files have this prefix; name the main file"
             }
             [(kind, _), ..] => return Ok(kind),
-            [] if path.is_file() => {
+            [] if held::is_file(path) => {
                 "this is not a genealogy, genotypes or a matrix in a format that argkin reads"
             }
             [] => "no such file, or no one set of files with this prefix; check the path",
@@ -78,11 +78,16 @@ impl Source {
     }
 }
 
+/// Fails, before any work, if a file is missing.
+pub(crate) fn check_exists(path: &Path) -> Result<(), FileError> {
+    if held::holds(path) { Ok(()) } else { path.metadata().map(drop).in_file(path) }
+}
+
 /// Fails, before any work, if a file is missing or is given twice and would count double.
 pub(crate) fn check_distinct(paths: impl Iterator<Item = PathBuf>) -> Result<(), FileError> {
     let mut seen = HashSet::new();
     for path in paths {
-        path.metadata().in_file(&path)?;
+        check_exists(&path)?;
         if !seen.insert(path.canonicalize().unwrap_or(path.clone())) {
             return Err(FileError::new("this input is given twice; give it once").in_file(path));
         }

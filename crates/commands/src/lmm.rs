@@ -77,13 +77,20 @@ fn on_autosomes(filter: Filter) -> Filter {
     Filter { chromosomes: filter.chromosomes.or(Some(Chromosomes::Autosomes)), ..filter }
 }
 
-/// A cell of a table: seven digits, or `NA`.
+/// The decimals of the numbers in a table: enough to read, or in memory enough to lose nothing.
+fn decimals(table: &std::path::Path) -> usize {
+    if base::held::Folder::of(table).is_some() { 16 } else { DECIMALS }
+}
+
+const DECIMALS: usize = 6;
+
+/// A cell of a table: seven digits unless a precision is given, or `NA`.
 struct Cell(Option<f64>);
 
 impl std::fmt::Display for Cell {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self.0.filter(|value| value.is_finite()) {
-            Some(value) => write!(f, "{:.6e}", value + 0.0),
+            Some(value) => write!(f, "{:.*e}", f.precision().unwrap_or(DECIMALS), value + 0.0),
             None => f.write_str("NA"),
         }
     }

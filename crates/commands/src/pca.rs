@@ -11,7 +11,7 @@ use popstruct::{Coordinates, Estimate, Overview, Pca, PcaOptions, Treatment, Uma
 use samples::{IdList, Samples};
 
 use crate::destination::OVERVIEW_SIDE;
-use crate::input::Source;
+use crate::input::{Source, check_exists};
 use crate::source::Slice;
 use crate::{Draft, Error, Input, Labels, SourceOptions, Summary, ranges};
 use files::Files;
@@ -137,7 +137,7 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Structure>, Er
         (Files::named(&options.output)?, Outputs::default(), Summary::default());
     source.check_heeded(&[source.kind_of(inputs)?])?;
     for path in options.labels.iter().chain(&options.fit_on) {
-        path.metadata().in_file(path)?;
+        check_exists(path)?;
         outputs.protect([path]);
     }
     outputs.check(&options.output)?;

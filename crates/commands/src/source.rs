@@ -14,7 +14,8 @@ use crate::genealogies::Genealogies;
 use crate::input::Source;
 use crate::stored::Stored;
 use crate::{
-    ArgOptions, Error, GrmDefinition, Input, SampleOptions, Summary, VariantOptions, VariantWeights,
+    ArgOptions, Error, GrmDefinition, Input, SampleOptions, Summary, VariantOptions,
+    VariantWeights, held,
 };
 
 /// Inputs below this many bytes are no burden in their matrix-free form.
@@ -104,6 +105,10 @@ impl SourceOptions {
             }
             Source::Genotypes => self.grm(inputs, prefers_dense, outputs, summary, progress),
             Source::Pedigree => self.pedigree(inputs, outputs, summary),
+            Source::Matrix if let Some(held) = held::matrix(inputs, &self.samples, summary)? => {
+                outputs.protect(self.samples.paths());
+                Ok(boxed(held))
+            }
             Source::Matrix => {
                 let stored = Stored::find(inputs.iter().map(|input| &*input.path), &self.samples)?;
                 outputs.protect(stored.paths());

@@ -112,7 +112,7 @@ impl VariantOptions {
         let main_file =
             |input: &Input| Format::find(&input.path).map_or(input.path.clone(), |(path, _)| path);
         inputs.iter().try_for_each(|input| Source::of(&input.path).map(drop))?;
-        check_distinct(inputs.iter().map(main_file).filter(|path| path.exists()))?;
+        check_distinct(inputs.iter().map(main_file).filter(|path| base::held::is_file(path)))?;
         let (mut cohort, mut all) = (Cohort::open(samples)?, None::<Genotypes>);
         for (index, Input { chromosome, path }) in inputs.iter().enumerate() {
             let genotypes = match (Source::of(path)?, chromosome) {

@@ -43,7 +43,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use base::output::{Outputs, with_suffix, without_suffix};
-use base::{FileError, InFile, Progress};
+use base::{FileError, InFile, Progress, held};
 
 use crate::{Error, Filter, Genotypes, Summary};
 pub use input::Input;
@@ -64,6 +64,8 @@ pub enum Format {
     Kmers,
     /// FASTA or NEXUS sequences.
     Alignment,
+    /// No file, but [`Genotypes`] that are [`held`] in place of one.
+    Held,
 }
 
 /// The ends of names that make a prefix whole.
@@ -86,8 +88,11 @@ impl Format {
     }
 
     fn of_content(path: &Path) -> Option<Self> {
+        if held::is::<Genotypes>(path) {
+            return Some(Self::Held);
+        }
         // Opening a pipe would wait, and reading it would take its bytes.
-        let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
+        let file = held::is_file(path).then(|| base::text::open(path))?.ok()?;
         let mut head = Vec::new();
         // What was read before a fault still tells the format, whose reader reports the fault.
         let _ = base::text::decode(file).ok()?.take(1 << 16).read_to_end(&mut head);
@@ -110,7 +115,7 @@ impl Format {
     /// The main file and format of the genotypes that `path` names, as a file or as a prefix.
     pub fn find(path: &Path) -> Result<(PathBuf, Self), FileError> {
         let fault = |message: String| Err(FileError::new(message).in_file(path));
-        if path.exists() && !path.is_dir() {
+        if held::holds(path) || path.exists() && !path.is_dir() {
             input::require_file(path)?;
             return match Self::of(path) {
                 Some(format) => Ok((path.to_owned(), format)),
@@ -145,7 +150,7 @@ impl Genotypes {
         let (mut all, mut seen) = (None::<Self>, rustc_hash::FxHashSet::default());
         for path in paths {
             let (path, format) = Format::find(path.as_ref())?;
-            if !seen.insert(path.canonicalize().in_file(&path)?) {
+            if !seen.insert(path.canonicalize().unwrap_or(path.clone())) {
                 return Err(FileError::new("this file is named twice; name it once").in_file(&path));
             }
             let next = open(&path, format)?;
@@ -196,6 +201,7 @@ fn open(path: &Path, format: Format) -> Result<Genotypes, FileError> {
     #[allow(unused_variables, reason = "a build may have no format")]
     let (input, beside) = (Input::file(path), |end: &str| Input::file(&path.with_extension(end)));
     match format {
+        Format::Held if let Some(genotypes) = held::load(path) => genotypes,
         #[cfg(feature = "plink")]
         Format::Bed => bed::open(input, beside("bim"), beside("fam")),
         #[cfg(feature = "plink")]

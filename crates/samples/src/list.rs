@@ -47,6 +47,9 @@ pub struct IdList {
 }
 
 impl IdList {
+    /// The headers of a column of IIDs, in lower case, the most telling first.
+    pub const HEADERS: &[&str] = IID_HEADERS;
+
     /// Reads the list at `path`.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         Self::read(Table::open(path)?).in_file(path)

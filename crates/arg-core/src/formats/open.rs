@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use base::{FileError, InFile, text};
+use base::{FileError, InFile, held, text};
 
 use super::newick::{self, TreeFile};
 use super::relate::Relate;
@@ -45,6 +45,7 @@ impl Format {
     pub fn of(path: &Path) -> Option<Self> {
         match is_relate(path) {
             true => Some(Self::Relate),
+            false if held::is::<Arg>(path) => Some(Self::Trees),
             false => Self::of_head(&head(path).ok()?.0),
         }
     }
@@ -70,7 +71,7 @@ fn is_relate(path: &Path) -> bool {
 
 /// The first bytes of a file, inflated, and the stream of the rest.
 fn head(path: &Path) -> Result<(Vec<u8>, text::Stream<'static>), FileError> {
-    let (mut head, mut rest) = (Vec::new(), text::decode(File::open(path)?)?);
+    let (mut head, mut rest) = (Vec::new(), text::decode(text::open(path)?)?);
     rest.by_ref().take(1024).read_to_end(&mut head)?;
     Ok((head, rest))
 }
@@ -102,11 +103,15 @@ impl GenealogyFile {
     }
 
     /// Opens a file in any [`Format`], gzipped or not. Relate's may be named by their prefix.
+    /// An [`Arg`] or text may be [`held`] in place of the file.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         Self::read(path).in_file(path)
     }
 
     fn read(path: &Path) -> Result<Self, FileError> {
+        if let Some(arg) = held::load(path) {
+            return Ok(Self { format: Format::Trees, content: Content::Arg(Box::new(arg?)) });
+        }
         if is_relate(path) {
             return Ok(Self {
                 format: Format::Relate,

@@ -9,7 +9,7 @@ use base::words::count;
 use lmm_reml::{CrossValidation, Fit, Prediction};
 use samples::Samples;
 
-use super::{Cell, ModelOptions, reml, snp_effects, traits};
+use super::{Cell, ModelOptions, decimals, reml, snp_effects, traits};
 use crate::text::{id_cells, write_text};
 use crate::{Draft, Error, Summary, ranges};
 
@@ -124,11 +124,17 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Predicted>, Er
     let result =
         Predicted { samples: study.samples.clone(), records, fit, prediction, cross_validation };
     let permanent = model.permanent.then(|| variances[effects - 2]);
-    write_text(&mut outputs, &options.output, |file| write(&result, permanent, file))?;
+    let decimals = decimals(&options.output);
+    write_text(&mut outputs, &options.output, |file| write(&result, permanent, decimals, file))?;
     Ok(Draft { result, outputs, summary })
 }
 
-fn write(result: &Predicted, permanent: Option<f64>, out: &mut dyn Write) -> io::Result<()> {
+fn write(
+    result: &Predicted,
+    permanent: Option<f64>,
+    decimals: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let Predicted { prediction, cross_validation, .. } = result;
     let parts = if prediction.components.len() > 1 { &prediction.components[..] } else { &[] };
     write!(out, "FID\tIID\trecords\tbreeding_value\treliability")?;
@@ -151,9 +157,11 @@ fn write(result: &Predicted, permanent: Option<f64>, out: &mut dyn Write) -> io:
             .chain(permanent.map(|variance| variance * prediction.loadings[row]));
         own.into_iter()
             .chain(others.map(Some))
-            .try_for_each(|value| write!(out, "\t{}", Cell(value)))?;
+            .try_for_each(|value| write!(out, "\t{:.decimals$}", Cell(value)))?;
         match cross_validation.as_ref().map(|validation| validation.held_out[row]) {
-            Some(Some((fold, value))) => writeln!(out, "\t{}\t{}", fold + 1, Cell(Some(value)))?,
+            Some(Some((fold, value))) => {
+                writeln!(out, "\t{}\t{:.decimals$}", fold + 1, Cell(Some(value)))?
+            }
             Some(None) => writeln!(out, "\tNA\tNA")?,
             None => writeln!(out)?,
         }

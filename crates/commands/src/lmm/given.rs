@@ -59,7 +59,7 @@ impl<'a> Given<'a> {
             return Err(Error::usage("write every part of --grm as CHR=FILE, or none"));
         }
         let paths = inputs.iter().map(|input| input.path.clone());
-        check_distinct(paths.filter(|path| path.is_file()))?;
+        check_distinct(paths.filter(|path| base::held::is_file(path)))?;
         let first = open_part(inputs, name, options, outputs, summary, progress)?;
         Ok(Some(Self { inputs, options, chromosomes, first }))
     }

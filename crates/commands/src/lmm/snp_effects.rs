@@ -64,6 +64,7 @@ pub fn write(
         (BufWriter::new(outputs.create(path)?), genotypes.stream(&filter, progress)?);
     writeln!(file, "id\teffect_allele\tbeta\tother_allele\teffect_allele_frequency")
         .in_file(path)?;
+    let decimals = super::decimals(path);
     while let Some(block) = stream.next(BLOCK)? {
         for (at, (variant, counts)) in block.variants().iter().zip(block.counts()).enumerate() {
             let (weight, p) = (weights.next().map_or(1.0, |each| each.weight), counts.frequency());
@@ -79,7 +80,8 @@ pub fn write(
             let beta =
                 if spread > 0.0 { weight * spread.powf(definition.alpha()) * product } else { 0.0 };
             let (effect, other) = (&variant.alternate, &variant.reference);
-            writeln!(file, "{variant}\t{effect}\t{}\t{other}\t{}", Cell(Some(beta)), Cell(Some(p)))
+            let [beta, p] = [beta, p].map(|value| Cell(Some(value)));
+            writeln!(file, "{variant}\t{effect}\t{beta:.decimals$}\t{other}\t{p:.decimals$}")
                 .in_file(path)?;
         }
     }

@@ -35,6 +35,9 @@ pub fn find(inputs: &[Input]) -> Result<Option<Vec<PathBuf>>, Error> {
 
 /// A list is any pipe, any file that is no other kind of input, or KING's output by its prefix.
 pub fn list_at(path: &Path) -> Option<PathBuf> {
+    if base::held::holds(path) {
+        return Source::of(path).is_err().then(|| path.to_owned());
+    }
     let is_table = || MatrixFile::named(path).is_some_and(|file| file.format() == Format::Tsv);
     match (path.exists() && !path.is_dir(), Source::of(path)) {
         (true, Ok(Source::Matrix)) => (is_table() && !is_square(path)).then(|| path.to_owned()),

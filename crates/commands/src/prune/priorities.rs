@@ -44,8 +44,10 @@ fn rows_of(
 
 /// Each sample's weight: 1 for those of a plain list, and 0 for anyone who is not listed.
 fn weights(path: &Path, samples: &Samples, summary: &mut Summary) -> Result<Vec<f64>, FileError> {
-    let (bytes, mut weights) = (std::fs::read(path)?, vec![0.0; samples.len()]);
-    let table = || Table::new(&bytes[..]);
+    // A pipe can be read only once.
+    let bytes = (!base::held::is_file(path)).then(|| std::fs::read(path)).transpose()?;
+    let table = || bytes.as_deref().map_or_else(|| Table::open(path), Table::new);
+    let mut weights = vec![0.0; samples.len()];
     let list = IdList::read(table()?);
     let joined = SampleTable::read(table()?)?.named(path).join(samples, &JoinOptions::default());
     let column = match joined {

@@ -101,7 +101,12 @@ impl Observation {
         let arg = std::sync::Arc::new(arg);
         for path in &self.output {
             if ends_in(path, TREES) {
-                trees::write(&arg, BufWriter::new(outputs.create(path)?)).in_file(path)?;
+                match base::held::Folder::of(path) {
+                    Some(folder) => folder.put(path, arg.clone()),
+                    None => {
+                        trees::write(&arg, BufWriter::new(outputs.create(path)?)).in_file(path)?
+                    }
+                }
                 continue;
             }
             let (own, is_fasta) = (arg.individuals(), ends_in(path, FASTA));

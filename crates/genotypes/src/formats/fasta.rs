@@ -1,6 +1,5 @@
 //! Alignments in files: FASTA, and the choice between it and NEXUS.
 
-use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
@@ -14,7 +13,7 @@ use crate::Alignment;
 impl Alignment {
     /// Reads a FASTA or NEXUS file, gzipped or not.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::read(File::open(path).in_file(path)?).in_file(path)
+        Self::read(base::text::open(path)?).in_file(path)
     }
 
     /// Reads FASTA or NEXUS, which the first line tells apart. A FASTA name ends at its first blank.

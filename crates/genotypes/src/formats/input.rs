@@ -74,7 +74,7 @@ impl Input {
 }
 
 pub fn require_file(path: &Path) -> Result<(), FileError> {
-    if path.metadata().in_file(path)?.is_file() {
+    if base::held::holds(path) || path.metadata().in_file(path)?.is_file() {
         return Ok(());
     }
     let message = "genotypes are read more than once, so a pipe or folder will not do; give a file";
