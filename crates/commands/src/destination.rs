@@ -87,6 +87,9 @@ impl MatrixOutput {
         progress: Progress,
     ) -> Result<(), Error> {
         self.check_format(matrix.kind)?;
+        if crate::held::keep(&self.path, matrix, tag, settings)? {
+            return Ok(());
+        }
         if self.overview {
             let order: Vec<_> = (0..matrix.samples().len()).collect();
             result.push((

@@ -104,7 +104,7 @@ impl<'a> Table<'a> {
         outcome: &Outcome,
         extras: &[Extra],
     ) -> io::Result<()> {
-        let (out, found) = (&mut self.file, outcome.ok());
+        let (out, found, decimals) = (&mut self.file, outcome.ok(), super::decimals(self.path));
         let [chromosome, effect, other] =
             [&variant.chromosome, &variant.alternate, &variant.reference]
                 .map(|text| if text.is_empty() { "." } else { text });
@@ -112,23 +112,23 @@ impl<'a> Table<'a> {
         let frequency = (counts.alleles > 0).then(|| counts.frequency());
         let numbers =
             [found.map(|found| found.beta), found.map(|found| found.standard_error), frequency];
-        numbers.into_iter().try_for_each(|number| write!(out, "\t{}", Cell(number)))?;
+        numbers.into_iter().try_for_each(|number| write!(out, "\t{:.decimals$}", Cell(number)))?;
         let write_p = |out: &mut BufWriter<File>, p: Option<PValue>| match p {
-            Some(p) => write!(out, "\t{p}"),
+            Some(p) => write!(out, "\t{p:.decimals$}"),
             None => write!(out, "\tNA"),
         };
         let p_value = found.map(|found| found.p_value);
         write_p(out, p_value)?;
         write!(
             out,
-            "\t{}\t{}",
+            "\t{}\t{:.decimals$}",
             counts.calls[..3].iter().sum::<u32>(),
             Cell(p_value.map(PValue::neg_log10))
         )?;
         for column in 0..self.extras {
             match *extras.get(column).unwrap_or(&Extra::Number(None)) {
                 Extra::P(p) => write_p(out, Some(p)),
-                Extra::Number(number) => write!(out, "\t{}", Cell(number)),
+                Extra::Number(number) => write!(out, "\t{:.decimals$}", Cell(number)),
             }?;
         }
         writeln!(out, "\t{}", outcome.err().map_or(".", Untestable::name))
