@@ -12,6 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["limu"],
     &["commands"],
     &["argkin"],
+    &["py"],
 ];
 
 fn layer(package: &str) -> Option<usize> {
