@@ -18,6 +18,11 @@ pub type Stream<'a> = Box<dyn Read + Send + 'a>;
 pub fn open(path: &Path) -> Result<Stream<'static>, FileError> {
     Ok(match held::load::<held::Text>(path) {
         Some(text) => Box::new(std::io::Cursor::new(text?.0)),
+        None if held::holds(path) => {
+            let message =
+                "this is another kind of data than is read here; see the help for what to give";
+            return Err(FileError::new(message).in_file(path));
+        }
         None => Box::new(File::open(path).in_file(path)?),
     })
 }
