@@ -27,7 +27,9 @@ _WRITTEN = {"snp_effects", "effects", "save_trees", "save_weights", "export"}
 @functools.cache
 def flags(command: str) -> dict[str, _argkin.Flag]:
     """A command's flags, by each of their keywords."""
-    return {keyword(name): flag for flag in _argkin.flags(command) for name in flag.names}
+    named = {keyword(name): flag for flag in _argkin.flags(command) for name in flag.names}
+    named.pop("o", None)
+    return named
 
 
 def keyword(flag: str) -> str:

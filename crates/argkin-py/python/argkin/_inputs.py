@@ -97,9 +97,8 @@ class Inputs:
 
     def files(self, name: str, given: Any, repeats: bool) -> list[str]:
         """The words for a flag that takes a table or a list."""
-        if repeats and isinstance(given, list | tuple):
-            if not (given and isinstance(given[0], Real)):
-                return [self._file(f"{name} {at}", name, each) for at, each in enumerate(given, 1)]
+        if repeats and isinstance(given, list | tuple) and not any(map(_is_number, given[:1])):
+            return [self._file(f"{name} {at}", name, each) for at, each in enumerate(given, 1)]
         return [self._file(name, name, given)]
 
     def _file(self, name: str, flag: str, value: Any) -> str:
@@ -150,6 +149,10 @@ class Inputs:
             message = f"{name} has no IDs, so its rows are taken in the order of source.ids"
             warnings.warn(f"{message}; to be sure, {remedy}", stacklevel=_callers_level())
         return self._order
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real)
 
 
 def _is_unnamed(ids: list[str]) -> bool:

@@ -87,7 +87,7 @@ def gwas(source: Sources, pheno: Values, **options: Unpack[_options.Gwas]) -> pd
 
 @documented("limu")
 def limu(source: Sources, pheno: Values, **options: Unpack[_options.Limu]) -> pd.DataFrame:
-    """Tests each variant on many sampled trees, and combines the results in a table like `gwas`'s."""
+    """Tests each variant on many sampled trees, and combines the results in one table."""
     return _scan("limu", source, pheno, options)
 
 

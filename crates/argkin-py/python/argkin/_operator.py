@@ -22,7 +22,8 @@ class Operator(LinearOperator):
     def __init__(self, native: _argkin.Operator, notes: list[str]) -> None:
         self._native, self.notes = native, notes
         self.ids, self.fids = native.samples()
-        super().__init__(np.float64, (len(self.ids), len(self.ids)))
+        # SciPy's stubs lack this constructor, which its manual tells subclasses to call.
+        super().__init__(np.float64, (len(self.ids), len(self.ids)))  # type: ignore[call-arg]
 
     def _matmat(self, block: NDArray[Any]) -> NDArray[Any]:
         if np.iscomplexobj(block):

@@ -4,6 +4,7 @@ Each function returns its main result. Those with an `output` also write the fil
 as `-o` does; that is the way to genotypes with the errors or the ascertainment of an array.
 """
 
+import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
@@ -23,8 +24,7 @@ _FAM = b"FID\tIID\tfather\tmother\tsex\n"
 
 
 def _outputs(name: str, files: File | Sequence[File]) -> list[Any]:
-    is_many = isinstance(files, Sequence) and not isinstance(files, str)
-    return [Returned(name), *(files if is_many else [files])]
+    return [Returned(name), *([files] if isinstance(files, str | os.PathLike) else files)]
 
 
 @documented("sim arg")
