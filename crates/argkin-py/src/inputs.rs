@@ -26,11 +26,14 @@ const STRIP: usize = 64;
 pub fn tree_sequence(function: &Py<PyAny>) -> Result<Arg, FileError> {
     let given: Vec<(String, String, Borrowed<u8>)> =
         Python::attach(|py| function.call0(py)?.extract(py)).map_err(FileError::new)?;
-    arrays::read(given.iter().map(|(name, dtype, bytes)| Array {
+    let arg = arrays::read(given.iter().map(|(name, dtype, bytes)| Array {
         name,
         dtype,
         bytes: bytes.values(),
-    }))
+    }));
+    // Each buffer needs the GIL to be given back, and would wait for it anew.
+    Python::attach(|_| drop(given));
+    arg
 }
 
 fn named(ids: &[String], fids: Option<&[String]>) -> Result<Samples, FileError> {

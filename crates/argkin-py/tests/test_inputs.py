@@ -47,6 +47,18 @@ def test_ids_may_be_a_column_and_values_may_be_missing(matrix, height):
     assert_array_equal(predictions(matrix, frame[::-1]), predictions(matrix, height[10:]))
 
 
+def test_a_column_of_ids_wins_over_an_index_of_record_numbers(calls):
+    genotypes, y = argkin.Genotypes(calls, range(40)), np.arange(40) / 7
+    records = pd.DataFrame({"id": range(40), "y": y})[::-1].reset_index(drop=True)
+    assert_array_equal(predictions(genotypes, records.rename_axis("record")), predictions(calls, y))
+
+
+def test_a_categorical_column_to_adjust_for_is_a_factor(matrix, height):
+    traits = height.to_frame().assign(herd=pd.Categorical([1, 2, 3] * 20))
+    (fit,) = argkin.reml(matrix, traits, adjust="herd").fits
+    assert [each["name"] for each in fit["traits"][0]["fixed_effects"][1:]] == ["herd=2", "herd=3"]
+
+
 def test_rows_with_no_ids_are_never_joined_in_silence(ts, matrix, height, calls):
     y = height.to_numpy()
     with pytest.warns(UserWarning, match="in the order of source.ids") as warned:

@@ -41,11 +41,12 @@ def _text(name: object) -> str:
 def take_ids(frame: pd.DataFrame, name: str) -> tuple[_ids.Ids | None, pd.DataFrame]:
     """The IDs of a table of samples, and its other columns.
 
-    They are in a column IID, or else in an index with labels, or else in a column with another
-    name that a file may use. Unlike a file's, they are never guessed from the values.
+    They are in a column IID, or else in an index of text, or else in a column with another name
+    that a file may use, or else in a named index. They are never guessed from the values.
     """
     columns = {_text(label).lower().lstrip("#"): label for label in reversed(frame.columns)}
-    headers = _argkin.ID_HEADERS if _ids.is_positions(frame.index) else ["iid"]
+    counts = frame.index.dtype.kind in "iu" and _text(frame.index.name).lower() != "iid"
+    headers = _argkin.ID_HEADERS if counts else ["iid"]
     iid = next((columns[header] for header in headers if header in columns), None)
     fid = columns.get("fid")
     if iid is not None:

@@ -129,8 +129,7 @@ class Inputs:
         ids, frame = _frames.take_ids(pd.DataFrame(value), name)
         if _ids.is_positions(frame.columns):
             frame = frame.set_axis([f"{flag}_{at + 1}" for at in range(frame.shape[1])], axis=1)
-        adjusted = self._options.get("adjust") or []
-        adjusted = adjusted.split(",") if isinstance(adjusted, str) else adjusted
+        adjusted = ",".join(map(str, np.atleast_1d(self._options.get("adjust", [])))).split(",")
         for label, dtype in frame.dtypes.items():
             if isinstance(dtype, pd.CategoricalDtype) and (flag == "covar" or label in adjusted):
                 self.factors.append(str(label))
