@@ -93,7 +93,8 @@ def test_blup(ts, height, cli):
 
 
 def test_gwas(ts, matrix, height, cli):
-    cli("gwas a.trees --grm a.trees --pheno height.tsv --refit --maf 0.3 -o t.tsv")
+    matrix.save("k.npy")
+    cli("gwas a.trees --grm k.npy --pheno height.tsv --refit --maf 0.3 -o t.tsv")
     found = argkin.gwas(ts, height, grm=matrix, refit=True, maf=0.3)
     assert_table(found, "t.tsv")
     assert found.attrs["threshold"] == 0.05 / found["p_value"].count()
