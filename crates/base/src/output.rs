@@ -36,6 +36,11 @@ impl Outputs {
         self.inputs.extend(inputs.into_iter().map(Into::into));
     }
 
+    /// The files that were [protected](Self::protect).
+    pub fn protected(&self) -> &[PathBuf] {
+        &self.inputs
+    }
+
     /// Finds out, before the work, whether `path` can be written and is not an input.
     pub fn check(&self, path: &Path) -> Result<(), FileError> {
         if self.is_input(path) {

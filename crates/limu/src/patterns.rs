@@ -1,6 +1,7 @@
 //! The distinct patterns of calls among variants.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use genotypes::Block;
 use hashbrown::HashTable;
@@ -20,12 +21,14 @@ pub struct Patterns {
     pub(crate) of: Vec<(u32, bool)>,
     /// Each pattern's hash and number, and whether its first variant is turned.
     table: HashTable<(u64, u32, bool)>,
+    /// In a [part](Self::part), the first patterns that an earlier variant has too.
+    pub(crate) inherited: usize,
 }
 
 impl Patterns {
     /// No variants yet.
     pub fn new(samples: usize) -> Self {
-        Self { firsts: Block::new(samples), of: Vec::new(), table: HashTable::new() }
+        Self { firsts: Block::new(samples), of: Vec::new(), table: HashTable::new(), inherited: 0 }
     }
 
     /// The number of patterns.
@@ -36,6 +39,29 @@ impl Patterns {
     /// Whether there is no variant.
     pub fn is_empty(&self) -> bool {
         self.firsts.is_empty()
+    }
+
+    /// The number of variants.
+    pub fn variants(&self) -> usize {
+        self.of.len()
+    }
+
+    /// The patterns of some variants, which are numbered from 0 again and get the results that they
+    /// get in the whole. Over all parts, the numbers of [tests](crate::Results::tests) add up to the
+    /// whole's. No variants should be added to a part.
+    ///
+    /// # Panics
+    /// If there are no such variants.
+    pub fn part(&self, variants: Range<usize>) -> Self {
+        let earlier = self.of[..variants.start].iter().map(|of| of.0).max();
+        let mut own: Vec<_> = self.of[variants.clone()].iter().map(|of| of.0).collect();
+        own.sort_unstable();
+        own.dedup();
+        let mut part = Self::new(self.firsts.samples());
+        own.iter().for_each(|&pattern| part.firsts.push_from(&self.firsts, pattern as usize));
+        let place = |pattern| own.partition_point(|&other| other < pattern) as u32;
+        part.of.extend(self.of[variants].iter().map(|&(pattern, turned)| (place(pattern), turned)));
+        Self { inherited: own.partition_point(|&pattern| Some(pattern) <= earlier), ..part }
     }
 
     /// Adds variants, which are numbered on from the earlier ones.

@@ -191,6 +191,6 @@ impl Results<'_> {
 
     /// The number of patterns that could be tested, which Bonferroni's threshold divides by.
     pub fn tests(&self) -> usize {
-        self.combined.iter().flatten().count()
+        self.combined[self.patterns.inherited..].iter().flatten().count()
     }
 }
