@@ -1,15 +1,23 @@
 //! Where a matrix is written: whole, or as a list of pairs.
 
+mod passes;
+mod portion;
+mod writer;
+
 use std::path::PathBuf;
 
 use base::Progress;
 use base::output::{with_suffix, without_suffix};
 use base::words::count;
-use grm_core::formats::{MatrixFile, PairsFile, PairsFormat, Settings};
+use grm_core::formats::{Format, MatrixFile, PairsFile, PairsFormat, Settings};
 use grm_core::{Kind, Matrix, Pairs};
 use popstruct::Overview;
 
 use crate::{Draft, Error, Summary, ranges};
+pub(crate) use passes::{Passes, Work, note_passes};
+pub(crate) use portion::Needs;
+pub use portion::Portion;
+pub(crate) use writer::Writer;
 
 /// The usual limit of a sparse GRM in GCTA.
 const SPARSE_CUTOFF: f64 = 0.05;
@@ -65,11 +73,19 @@ impl MatrixOutput {
         }
     }
 
+    fn extension(&self) -> Option<&'static str> {
+        let whole = MatrixFile::named(&self.path).map(|file| file.format().extension());
+        whole.or(self.list().map(|(file, _)| file.format().extension()))
+    }
+
+    /// Whether the format can be written a few rows at a time.
+    pub(crate) fn takes_rows(&self) -> bool {
+        self.extension() != Some(Format::Tsv.extension())
+    }
+
     /// The same output with a tag before its extension: `k.npy` and `chr7` give `k.chr7.npy`.
     pub(crate) fn tagged(&self, tag: Option<&str>) -> Self {
-        let whole = MatrixFile::named(&self.path).map(|file| file.format().extension());
-        let extension = whole.or(self.list().map(|(file, _)| file.format().extension()));
-        let tagged = extension.zip(tag).and_then(|(extension, tag)| {
+        let tagged = self.extension().zip(tag).and_then(|(extension, tag)| {
             Some(with_suffix(
                 &without_suffix(&self.path, extension)?,
                 &format!(".{tag}{extension}"),
@@ -106,7 +122,12 @@ impl MatrixOutput {
 }
 
 pub(crate) fn note_pairs(pairs: &Pairs, cutoff: f64, summary: &mut Summary) {
-    let listed = count(pairs.pairs.iter().filter(|pair| pair.i != pair.j).count(), "pair");
+    let listed = pairs.pairs.iter().filter(|pair| pair.i != pair.j).count();
+    note_listed(listed, pairs.samples.len(), cutoff, summary);
+}
+
+pub(crate) fn note_listed(pairs: usize, samples: usize, cutoff: f64, summary: &mut Summary) {
+    let listed = count(pairs, "pair");
     let limit = if cutoff.is_finite() { format!(" at or above {cutoff}") } else { String::new() };
-    summary.note(format!("Listed {listed}{limit}, among {}", count(pairs.samples.len(), "sample")));
+    summary.note(format!("Listed {listed}{limit}, among {}", count(samples, "sample")));
 }

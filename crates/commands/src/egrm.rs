@@ -2,16 +2,23 @@
 
 use std::path::PathBuf;
 
+use arg_core::formats::{Format, GenealogyFile};
 use base::Progress;
 use egrm::{Dense, Statistic};
 use grm_core::Kind;
+use samples::Samples;
 
+pub use crate::destination::Portion;
+use crate::destination::{Needs, Passes, Work, note_passes};
 use crate::genealogies::Genealogies;
 use crate::{
     ArgOptions, Draft, Error, Input, MatrixOutput, Overviews, SampleOptions, VariantWeights,
 };
 
 const DEFAULT_MUTATION_RATE: f64 = 1e-8;
+
+/// Each row takes a pass over the clades, which costs about as much as this many full rows' entries.
+const ROW_OVERHEAD: f64 = 1.0;
 
 /// The options of [`run`].
 #[derive(Debug, Clone, PartialEq, Default, clap::Args)]
@@ -40,6 +47,9 @@ pub struct Options {
     /// How much each branch counts.
     #[command(flatten)]
     pub weights: VariantWeights,
+    /// Which rows, and how many at a time.
+    #[command(flatten)]
+    pub portion: Portion,
 }
 
 /// Computes the matrices and writes them.
@@ -63,19 +73,73 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Er
     files.iter().try_for_each(|file| draft.outputs.check(&file.path))?;
 
     let egrm_options = genealogies.egrm_options();
-    let start = |samples| Dense::new(samples, statistic, &egrm_options);
-    let matrices = genealogies.fold(&mut draft.summary, progress, start, Dense::add)?.finish();
-    let matrices = matrices.map_err(|error| Error::from(error).in_inputs(inputs))?;
-
-    for (index, (matrix, file)) in matrices.iter().zip(&files).enumerate() {
-        let epoch = index % tags.len();
-        let mut settings = genealogies.settings(epoch);
-        if matrix.kind == Kind::VarGrm {
+    let labels = |index: usize| {
+        let mut settings = genealogies.settings(index % tags.len());
+        if index >= tags.len() {
             settings.insert("mutation_rate".into(), mutation_rate.into());
         }
-        let (tag, progress) = (tags[epoch].as_deref(), progress.part(index, files.len()));
-        draft.summary.note_matrix(matrix, tag);
-        file.write(matrix, tag, &settings, &mut draft, progress)?;
+        (tags[index % tags.len()].as_deref(), settings)
+    };
+    let blame = |error| Error::from(error).in_inputs(inputs);
+    let (portion, paths) = (options.portion, genealogies.paths());
+    let work = Work {
+        portion,
+        files: &files,
+        inputs: &paths,
+        overhead: ROW_OVERHEAD,
+        options: String::new(),
+    };
+    let Some(mut passes) = Passes::of(work)? else {
+        let start = |samples| Dense::new(samples, statistic, &egrm_options);
+        let sum = genealogies.fold(&mut draft.summary, progress, start, Dense::add)?;
+        for (index, (matrix, file)) in sum.finish().map_err(blame)?.iter().zip(&files).enumerate() {
+            let (tag, settings) = labels(index);
+            draft.summary.note_matrix(matrix, tag);
+            file.write(matrix, tag, &settings, &mut draft, progress.part(index, files.len()))?;
+        }
+        return Ok(draft);
+    };
+
+    // The number of passes is known once the first has opened a genealogy.
+    let (mut pass, mut count) = (0, 1);
+    while pass < count {
+        let start = |samples: Samples| {
+            let needs = options.needs(samples.len(), &egrm_options, files.len());
+            let plan = passes.plan(samples.len(), needs).map_err(egrm::Error::Options)?;
+            let rows = plan.get(pass).cloned().unwrap_or_default();
+            Ok((Dense::of_rows(samples, statistic, &egrm_options, rows)?, plan.len()))
+        };
+        let sum;
+        (sum, count) =
+            genealogies.fold(&mut draft.summary, progress, start, |sum, part, progress| {
+                sum.0.add(part, progress)
+            })?;
+        for (index, section) in sum.finish_rows().map_err(blame)?.iter().enumerate() {
+            let (tag, settings) = labels(index);
+            passes.write(&files[index], section, tag, &settings, &mut draft, progress)?;
+        }
+        pass += 1;
     }
+    note_passes(count, &mut draft.summary);
     Ok(draft)
+}
+
+impl Options {
+    /// Genealogies are open one at a time. Samples count as diploid unless `--ploidy` is given.
+    fn needs(&self, samples: usize, options: &egrm::Options, matrices: usize) -> Needs {
+        let opened = |input: &Input| {
+            let main = GenealogyFile::paths(&input.path).swap_remove(0);
+            let size = main.metadata().map_or(0.0, |file| file.len() as f64);
+            match Format::of(&input.path) {
+                Some(Format::Relate) => 0.0,
+                Some(Format::Tszip) => 12.0 * size,
+                Some(Format::Argn) => 6.0 * size,
+                _ => 2.5 * size,
+            }
+        };
+        let haplotypes = samples * self.samples.ploidy.map_or(2, usize::from);
+        let genealogy = self.inputs.iter().map(opened).fold(0.0, f64::max);
+        let fixed = genealogy + Dense::working_bytes(samples, haplotypes, options);
+        Needs { fixed, entry: 8.0 * matrices as f64 }
+    }
 }

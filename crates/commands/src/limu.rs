@@ -11,11 +11,13 @@ use base::words::count;
 use base::{FileError, InFile, Progress};
 use genotypes::formats::Format;
 use genotypes::{Filter, Genotypes};
+use grm_core::Shard;
 use limu::{Combination, Patterns, Pool};
 use lmm_reml::association::Method;
 use tree_mcmc::Sites;
 
 use crate::input::one_of;
+use crate::lmm::scan::TablePart;
 use crate::lmm::{Scan, TraitOptions, shared_rows, traits};
 use crate::phylo::{self, ChainOptions, Data};
 use crate::positions::Positions;
@@ -102,6 +104,9 @@ pub struct Options {
     /// The number of axes for --structure mds [default: 10]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub dimensions: Option<u16>,
+    /// Test only the I-th of N runs of variants; argkin merge joins the tables
+    #[arg(long, value_name = "I/N")]
+    pub part: Option<Shard>,
     /// Whether to return a map of the trees.
     #[arg(skip)]
     pub map_trees: bool,
@@ -176,6 +181,9 @@ impl Options {
             _ if !needs_trees && uses_trees => "this --structure uses no trees; drop their options",
             _ if asks_for_chains && !self.trees.is_empty() => {
                 "with --trees none are sampled; drop --alignment, --save-trees and the options for sampling"
+            }
+            _ if self.part.is_some() && needs_trees && self.trees.is_empty() => {
+                "all parts need the same trees; sample them once with argkin phylo, and give --trees"
             }
             _ if has_file_options && self.trees.is_empty() => {
                 "--burnin and the other options for genealogies need --trees"
@@ -292,8 +300,16 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Findings>, Err
     let of = traits::only(tables.join(cohort.samples(), false, None, &mut summary)?)?;
     let (analysed, method) =
         (cohort.select(&of.records.samples), of.method(options.linear, options.refit)?);
-    let patterns = patterns(&analysed, &filter, positions, &mut summary, progress)
+    let mut patterns = patterns(&analysed, &filter, positions, &mut summary, progress)
         .map_err(|error| error.in_inputs(inputs))?;
+    let mut part = None;
+    if let Some(shard) = options.part {
+        let shared =
+            Options { output: PathBuf::new(), part: None, map_trees: false, ..options.clone() };
+        let own =
+            TablePart::new(shard, patterns.variants(), analysed.samples(), &shared, &outputs)?;
+        (patterns, part) = (patterns.part(own.variants()), Some(own));
+    }
 
     let job =
         Job { options, analysed: analysed.samples(), name: &of.name, records: &of.records, method };
@@ -309,16 +325,17 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Findings>, Err
     let model = if method == Method::Logistic { "logistic" } else { "linear" };
     summary.note(format!("Fitted a {model} model with {with}"));
     let results = pool.finish();
-    summary.note(format!(
-        "Tested each distinct pattern of calls once: {}",
-        count(results.tests(), "pattern")
-    ));
+    if part.is_none() {
+        let patterns = count(results.tests(), "pattern");
+        summary.note(format!("Tested each distinct pattern of calls once: {patterns}"));
+    }
     let rows = table::Rows {
         genotypes: &analysed,
         filter: &filter,
         results: &results,
         positions,
         combination: options.combine,
+        part: part.as_ref(),
     };
     let scan =
         rows.write(&options.output, of.name.clone(), &mut outputs, &mut summary, progress)?;

@@ -1,8 +1,10 @@
-//! Whole matrices, summed over genealogies and streamed so that memory does not grow with the trees.
+//! Dense matrices, summed over genealogies and streamed so that memory does not grow with the trees.
 
-use arg_core::{Genealogy, Genome};
+use std::ops::Range;
+
+use arg_core::{Genealogy, Genome, Request};
 use base::{Progress, memory};
-use grm_core::{Kind, Matrix, Triangle};
+use grm_core::{Kind, Matrix, Section, Trapezoid};
 use samples::Samples;
 
 use crate::dag::Dag;
@@ -74,7 +76,25 @@ pub struct Dense {
 impl Dense {
     /// Allocates the matrices, or says how much memory they would need.
     pub fn new(samples: Samples, statistic: Statistic, options: &Options) -> Result<Self, Error> {
+        let all = 0..samples.len();
+        Ok(Self {
+            workspace: Workspace::default(),
+            ..Self::of_rows(samples, statistic, options, all)?
+        })
+    }
+
+    /// The same for only `rows` of each matrix, which [`finish_rows`](Self::finish_rows) returns.
+    /// An entry has the same bits whichever rows it is computed with.
+    pub fn of_rows(
+        samples: Samples,
+        statistic: Statistic,
+        options: &Options,
+        rows: Range<usize>,
+    ) -> Result<Self, Error> {
         let (n, sweep) = (samples.len(), Sweep::new(samples, options)?);
+        if rows.start > rows.end || rows.end > n {
+            return Err(Error::Options(format!("the rows {rows:?} are not among the {n} samples")));
+        }
         let squares = match statistic {
             Statistic::EgrmAndVariance { mutation_rate }
                 if mutation_rate > 0.0 && mutation_rate.is_finite() =>
@@ -91,10 +111,21 @@ impl Dense {
             }
             _ => 0,
         };
-        memory::require((options.epoch_count() + squares) as f64 * Triangle::bytes(n))?;
-        let moments = |count| (0..count).map(|_| Moment::new(n)).collect::<Result<_, _>>();
+        memory::require((options.epoch_count() + squares) as f64 * Trapezoid::bytes(&rows))?;
+        let moments =
+            |count| (0..count).map(|_| Moment::new(n, rows.clone())).collect::<Result<_, _>>();
         let (means, squares) = (moments(options.epoch_count())?, moments(squares)?);
-        Ok(Self { sweep, statistic, means, squares, workspace: Workspace::default() })
+        Ok(Self { sweep, statistic, means, squares, workspace: Workspace::bounded() })
+    }
+
+    /// About the most bytes that [`of_rows`](Self::of_rows) needs on this pool's threads, besides
+    /// the rows themselves and the genealogy.
+    pub fn working_bytes(samples: usize, haplotypes: usize, options: &Options) -> f64 {
+        let (threads, epochs) = (rayon::current_num_threads(), options.epochs.len().max(2) - 1);
+        // One graph is built while another is used, and each thread has a pass of its own.
+        let clades = Request::all(haplotypes).graph_size * (150 + 24 * epochs + 40 * threads);
+        let passes = threads * 320 * (haplotypes + samples);
+        (clades + passes) as f64 + Workspace::bounded_bytes(samples)
     }
 
     /// Adds a genealogy. After an error the sums are incomplete, and must be dropped.
@@ -157,6 +188,14 @@ impl Dense {
 
     /// The matrices that the [`Statistic`] names.
     pub fn finish(self) -> Result<Vec<Matrix>, Error> {
+        let matrices = self.finish_rows()?.into_iter().map(Section::into_matrix);
+        matrices
+            .collect::<Option<_>>()
+            .ok_or_else(|| Error::Options("only some rows were computed; use finish_rows".into()))
+    }
+
+    /// The rows that were asked for, of those matrices.
+    pub fn finish_rows(self) -> Result<Vec<Section>, Error> {
         let Self { sweep, statistic, means, squares, .. } = self;
         let Sweep { samples, rows, areas, coverage, .. } = &sweep;
         sweep.check_areas()?;
@@ -166,7 +205,7 @@ impl Dense {
                 Kind::Tmrca => coverage.span,
                 _ => sweep.weight(epoch),
             };
-            Matrix::new(samples.clone(), values, kind).with_weight(weight)
+            Section::new(samples.clone(), values, kind, Some(weight))
         };
         let finish = |(epoch, mut mean): (usize, Moment)| {
             if statistic != Statistic::Tmrca {

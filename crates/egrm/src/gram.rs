@@ -15,7 +15,7 @@ pub mod simd;
 pub mod tile;
 
 use base::Progress;
-use grm_core::{Band, Interrupted, Triangle};
+use grm_core::{Band, Interrupted, Trapezoid};
 use rayon::prelude::*;
 
 use crate::dag::Dag;
@@ -31,33 +31,60 @@ use simd::{LINE, vectorised};
 pub struct Workspace {
     small_matrices: [Buffer; DEPTH],
     pub scratch: Pool,
+    /// Whether the groups' matrices have [`MOST_FLOATS`], however large the result is.
+    is_bounded: bool,
+}
+
+/// The most floats in the groups' matrices where only some rows are computed: 256 MiB. The plan does
+/// not depend on which rows those are, so their bits do not depend on how a matrix is cut up.
+const MOST_FLOATS: usize = 32 << 20;
+
+/// 128 MiB, and half of what the result takes.
+fn floats(rows: usize) -> usize {
+    (16 << 20) + rows * rows / 4
+}
+
+impl Workspace {
+    pub fn bounded() -> Self {
+        Self { is_bounded: true, ..Self::default() }
+    }
+
+    /// The bytes of the groups' matrices in a [bounded](Self::bounded) workspace.
+    pub fn bounded_bytes(rows: usize) -> f64 {
+        8.0 * floats(rows).min(MOST_FLOATS) as f64
+    }
 }
 
 /// Adds the Gram matrix of `dag` to `sum`.
 pub fn add(
-    sum: &mut Triangle,
+    sum: &mut Trapezoid,
     dag: &Dag,
     rows: &Rows,
     workspace: &mut Workspace,
     progress: Progress,
 ) -> Result<(), Interrupted> {
-    // 128 MB, and half of what the result takes.
-    let budget = ((16 << 20) + rows.len() * rows.len() / 4) / LINE;
-    let shape =
-        Shape { rows: rows.len(), leaves: rows.leaves(), depth: 0, budget, forced_run: None };
+    let is_tight = workspace.is_bounded && floats(rows.len()) > MOST_FLOATS;
+    let shape = Shape {
+        rows: rows.len(),
+        leaves: rows.leaves(),
+        depth: 0,
+        budget: if is_tight { MOST_FLOATS } else { floats(rows.len()) } / LINE,
+        most_groups: if is_tight { MOST_FLOATS.isqrt() } else { usize::MAX },
+        forced_run: None,
+    };
     add_shaped(sum, dag, rows, workspace, shape, progress)
 }
 
 /// Makes one pass over `sum` for each batch of runs that fits the budget.
 fn add_shaped(
-    sum: &mut Triangle,
+    sum: &mut Trapezoid,
     dag: &Dag,
     rows: &Rows,
     workspace: &mut Workspace,
     shape: Shape,
     progress: Progress,
 ) -> Result<(), Interrupted> {
-    let (plan, Workspace { small_matrices, scratch }) = (Plan::new(dag, shape), workspace);
+    let (plan, Workspace { small_matrices, scratch, .. }) = (Plan::new(dag, shape), workspace);
     let (mut flat, mut rest) = (Some(&plan.flat), &plan.runs[..]);
     while flat.is_some() || !rest.is_empty() {
         let mut lines = 0;
@@ -79,7 +106,7 @@ fn add_shaped(
 
 /// Works on each band of [`WIDTH`] rows, in parallel.
 pub fn for_each_band(
-    sum: &mut Triangle,
+    sum: &mut Trapezoid,
     pool: &Pool,
     progress: Progress,
     work: impl Fn(&mut Band, &mut Scratch) -> Result<(), Interrupted> + Sync,
@@ -93,6 +120,7 @@ pub fn for_each_band(
 
 #[cfg(test)]
 mod tests {
+    use grm_core::Triangle;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
@@ -127,11 +155,15 @@ mod tests {
             let rows = Rows::new(ploidies);
             let (dag, members) = random_dag(rows.leaves(), &draws);
             let mut sum = Triangle::zeros(rows.len())?;
-            let shape = Shape { rows: rows.len(), leaves: rows.leaves(), depth: 0, budget, forced_run: Some(run) };
+            let shape = Shape { rows: rows.len(), leaves: rows.leaves(), depth: 0, budget, most_groups: usize::MAX, forced_run: Some(run) };
             add_shaped(&mut sum, &dag, &rows, &mut Workspace::default(), shape, Progress::NONE)?;
             let count = |clade: u128, row| rows.leaves_of(row).filter(|leaf| clade >> leaf & 1 == 1).count() as f64;
             let entry = |i, j| members.iter().zip(&dag.weights).map(|(&c, w)| w * count(c, i) * count(c, j)).sum();
-            prop_assert_eq!(sum, Triangle::from_fn(rows.len(), entry)?);
+            prop_assert_eq!(&sum, &Triangle::from_fn(rows.len(), entry)?);
+            let band = run % rows.len()..rows.len();
+            let mut part = Trapezoid::zeros(band.clone())?;
+            add_shaped(&mut part, &dag, &rows, &mut Workspace::default(), shape, Progress::NONE)?;
+            prop_assert_eq!(part.values(), &sum.values()[sum.places(band)]);
         }
     }
 }

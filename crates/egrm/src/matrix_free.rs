@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use base::{Progress, memory};
-use grm_core::{Interrupted, Kind, Matrix, Relatedness};
+use grm_core::{Interrupted, Kind, Matrix, Relatedness, Section};
 use rayon::prelude::*;
 use samples::Samples;
 
@@ -217,12 +217,14 @@ impl Relatedness for Operator {
     }
 
     fn dense(&self, progress: Progress) -> Result<Matrix, Interrupted> {
-        let (mut sum, mut workspace) = (Moment::new(self.rows.len())?, Workspace::default());
+        let n = self.rows.len();
+        let (mut sum, mut workspace) = (Moment::new(n, 0..n)?, Workspace::default());
         for (index, dag) in self.dags.iter().enumerate() {
             let progress = progress.part(index, self.dags.len());
             sum.add(dag.clone(), moment::centred, &self.rows, &mut workspace, progress)?;
         }
         let values = sum.mean(&self.rows, self.area);
-        Ok(Matrix::new(self.samples.clone(), values, Kind::Egrm).with_weight(self.weight))
+        let all = Section::new(self.samples.clone(), values, Kind::Egrm, Some(self.weight));
+        Ok(all.into_matrix().expect("all rows were computed"))
     }
 }

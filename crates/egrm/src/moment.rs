@@ -1,8 +1,10 @@
 //! Sums of the form Σ w (x + o)(x + o)ᵀ: a Gram matrix, and terms of rank one for the offsets.
 
+use std::ops::Range;
+
 use base::Progress;
 use base::memory::OutOfMemory;
-use grm_core::{Interrupted, Triangle};
+use grm_core::{Interrupted, Trapezoid};
 use rayon::prelude::*;
 
 use crate::dag::Dag;
@@ -11,7 +13,7 @@ use crate::rows::Rows;
 
 /// Each leaf has the value `slope·x + offset` in a clade, and a row has the sum over its leaves.
 pub struct Moment {
-    pub gram: Triangle,
+    pub gram: Trapezoid,
     /// For each row, Σ w·slope·offset·x.
     linear: Vec<f64>,
     /// Σ w·offset².
@@ -19,8 +21,9 @@ pub struct Moment {
 }
 
 impl Moment {
-    pub fn new(rows: usize) -> Result<Self, OutOfMemory> {
-        Ok(Self { gram: Triangle::zeros(rows)?, linear: vec![0.0; rows], constant: 0.0 })
+    /// The rows `band` of a sum that has `rows` in all.
+    pub fn new(rows: usize, band: Range<usize>) -> Result<Self, OutOfMemory> {
+        Ok(Self { gram: Trapezoid::zeros(band)?, linear: vec![0.0; rows], constant: 0.0 })
     }
 
     /// Adds the clades of `dag`, where `line` gives the slope and offset for a frequency.
@@ -49,7 +52,7 @@ impl Moment {
     }
 
     /// The sum over `total`, with each row and column divided by the root of its ploidy.
-    pub fn mean(mut self, rows: &Rows, total: f64) -> Triangle {
+    pub fn mean(mut self, rows: &Rows, total: f64) -> Trapezoid {
         let roots: Vec<_> = (0..rows.len()).map(|row| rows.ploidy(row).sqrt()).collect();
         let inverses: Vec<_> = roots.iter().map(|root| 1.0 / root).collect();
         let side =

@@ -16,7 +16,7 @@ use std::sync::Mutex;
 use base::Cancelled;
 use base::simd::vectorised;
 use genotypes::Block;
-use grm_core::Triangle;
+use grm_core::Trapezoid;
 use rayon::prelude::*;
 
 use crate::coding::Coding;
@@ -50,7 +50,7 @@ struct Slab<'a> {
 pub fn add_products(
     block: &Block,
     codings: &[Coding],
-    products: &mut Triangle,
+    products: &mut Trapezoid,
     poll: Poll,
 ) -> Result<Vec<Coding>, Cancelled> {
     let multiply: Option<Multiply> = cfg_select! {
@@ -67,10 +67,10 @@ pub fn add_products(
     products.bands_mut(SIDE).into_iter().rev().par_bridge().try_for_each(|band| {
         let (rows, band) = (band.rows.clone(), Mutex::new(band));
         (0..=rows.start / SIDE).into_par_iter().try_for_each(|side| {
-            let mut sums = vec![Sums([0.0; SIDE]); rows.len()];
+            let mut sums = vec![Sums([0.0; SIDE]); rows.start % SIDE + rows.len()];
             multiply(&slabs, [rows.start / SIDE, side], &mut sums);
             let mut band = band.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-            for (i, sums) in rows.clone().zip(&sums) {
+            for (i, sums) in rows.clone().zip(&sums[rows.start % SIDE..]) {
                 let (row, own) = (&mut band.row_mut(i)[side * SIDE..], centring[i][0]);
                 for ((product, &sum), [_, other]) in
                     row.iter_mut().zip(&sums.0).zip(&centring[side * SIDE..])

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use base::Progress;
 use genotypes::{Block, Filter, Genotypes, Summary};
-use grm_core::Matrix;
+use grm_core::{Matrix, Section, Trapezoid};
 
 use crate::coding::{Coding, for_each_block};
 use crate::kernel::Poll;
@@ -96,11 +96,28 @@ pub fn grm_parts<E: From<Error>>(
     progress: Progress,
     mut emit: impl FnMut(Part, Matrix) -> Result<(), E>,
 ) -> Result<Report, E> {
+    let all = 0..genotypes.samples().len();
+    grm_rows(genotypes, filter, options, split, all, progress, |part, section| {
+        emit(part, section.into_matrix().expect("all rows were computed"))
+    })
+}
+
+/// As [`grm_parts`], for only `rows` of each matrix. They have the bits that they have in the whole.
+pub fn grm_rows<E: From<Error>>(
+    genotypes: &Genotypes,
+    filter: &Filter,
+    options: &Options,
+    split: &Split,
+    rows: Range<usize>,
+    progress: Progress,
+    mut emit: impl FnMut(Part, Section) -> Result<(), E>,
+) -> Result<Report, E> {
     let invalid = |message: &str| Err(Error::Invalid(message.to_owned()).into());
+    check_rows(genotypes, &rows)?;
     let parts = match split {
         Split::Whole if options.method == Method::King => {
             options.check(filter)?;
-            let (matrix, genotypes) = king::matrix(genotypes, filter, progress)?;
+            let (matrix, genotypes) = king::section(genotypes, filter, rows, progress)?;
             emit(Part::Whole, matrix)?;
             return Ok(Report { counted: genotypes.used, genotypes, ..Report::default() });
         }
@@ -115,9 +132,8 @@ pub fn grm_parts<E: From<Error>>(
         Split::Maf(limits) => limits.array_windows().map(|&[a, b]| Part::Maf(a..b)).collect(),
     };
     let n = genotypes.samples().len();
-    base::memory::require(parts.len() as f64 * grm_core::Triangle::bytes(n))
-        .map_err(Error::from)?;
-    let start = |part| Sum::new(part, n, options.is_pairwise());
+    base::memory::require(parts.len() as f64 * Trapezoid::bytes(&rows)).map_err(Error::from)?;
+    let start = |part| Sum::new(part, n, rows.clone(), options.is_pairwise());
     let mut open: Vec<Sum> = parts.into_iter().map(start).collect::<Result<_, _>>()?;
     let scales = options.sample_scales(genotypes, filter);
     let mut finish = |sum: Sum| {
@@ -163,6 +179,13 @@ pub fn grm_parts<E: From<Error>>(
     }
     open.into_iter().try_for_each(finish)?;
     Ok(Report { unbinned, ..report })
+}
+
+pub(crate) fn check_rows(genotypes: &Genotypes, rows: &Range<usize>) -> Result<(), Error> {
+    match genotypes.samples().len() {
+        n if rows.start <= rows.end && rows.end <= n => Ok(()),
+        n => Err(Error::Invalid(format!("the rows {rows:?} are not among the {n} samples"))),
+    }
 }
 
 impl Part {

@@ -5,7 +5,7 @@
 use base::Cancelled;
 use base::simd::vectorised;
 use genotypes::Block;
-use grm_core::Triangle;
+use grm_core::Trapezoid;
 use rayon::prelude::*;
 
 use crate::coding::Coding;
@@ -27,7 +27,7 @@ type Values = Line<f32, STRIP>;
 pub fn add_products(
     block: &Block,
     codings: Vec<Coding>,
-    products: &mut Triangle,
+    products: &mut Trapezoid,
     poll: Poll,
 ) -> Result<Vec<Coding>, Cancelled> {
     let n = block.samples();
@@ -44,8 +44,9 @@ pub fn add_products(
         )
     };
     for strips in common.par_chunks(RUN).map(run).collect::<Vec<_>>() {
-        for (mut band, sums) in products.bands_mut(STRIP).into_iter().zip(strips) {
-            add_transposed(&mut band, 0, &sums, [0.0; STRIP]);
+        for mut band in products.bands_mut(STRIP) {
+            let sums = &strips[band.rows.start / STRIP];
+            add_transposed(&mut band, 0, sums, [0.0; STRIP]);
         }
     }
     poll().map(|()| others)

@@ -7,7 +7,7 @@ use base::Cancelled;
 use base::memory::OutOfMemory;
 use base::simd::vectorised;
 use genotypes::{Block, MISSING};
-use grm_core::Triangle;
+use grm_core::Trapezoid;
 use rayon::prelude::*;
 
 use crate::kernel::{Lane, Line, Poll, add_transposed, decode};
@@ -127,45 +127,54 @@ impl Gaps {
         Ok(())
     }
 
+    /// Adds to each sample's count the variants at which it is missing.
+    pub fn count_each(&self, counts: &mut [usize]) {
+        for run in &self.0 {
+            for (count, list) in counts.iter_mut().zip(run.lists(0)) {
+                *count += list.partition_point(|&variant| usize::from(variant) < RUN);
+            }
+        }
+    }
+
     /// Adds to each pair, for each variant at which one is missing, the value of the other's call.
     /// `values` has the four of each variant with a gap.
     pub fn add_values(
         &self,
         values: &[[f32; 4]],
-        products: &mut Triangle,
+        products: &mut Trapezoid,
         poll: Poll,
     ) -> Result<(), Cancelled> {
         // A strip's sums belong to a row and to a column of the triangle, so threads cannot add them
         // as they go.
         const WAVE: usize = 32 * STRIP;
-        let (n, mut wave) = (products.n(), vec![Vec::new(); WAVE / STRIP]);
+        let (rows, mut wave) = (products.rows(), vec![Vec::new(); WAVE / STRIP]);
+        let n = rows.end;
         for first in (0..n).step_by(WAVE).filter(|_| !self.0.is_empty()) {
             wave.truncate((n - first).div_ceil(STRIP));
+            // A wave that lies before the rows is needed only as their columns.
+            let from = if first + WAVE <= rows.start { rows.start } else { 0 };
             wave.par_iter_mut().enumerate().for_each_init(lines, |lines, (index, sums)| {
                 sums.clear();
-                sums.resize(n, Line::zero());
+                sums.resize(n - from, Line::zero());
                 vectorised(
                     #[inline(always)]
-                    || self.sum_strip(values, first + index * STRIP, lines, sums),
+                    || self.sum_strip(values, first + index * STRIP, from, lines, sums),
                 );
             });
-            products.bands_mut(STRIP)[first / STRIP..].par_iter_mut().enumerate().for_each(
-                |(index, band)| {
-                    for i in band.rows.clone() {
-                        for (products, sums) in
-                            band.row_mut(i)[first..].chunks_mut(STRIP).zip(&wave)
-                        {
-                            products
-                                .iter_mut()
-                                .zip(sums[i].0)
-                                .for_each(|(product, sum)| *product += f64::from(sum));
-                        }
+            let passed = first.saturating_sub(rows.start / STRIP * STRIP) / STRIP;
+            products.bands_mut(STRIP)[passed..].par_iter_mut().for_each(|band| {
+                for i in band.rows.clone() {
+                    for (products, sums) in band.row_mut(i)[first..].chunks_mut(STRIP).zip(&wave) {
+                        products
+                            .iter_mut()
+                            .zip(sums[i - from].0)
+                            .for_each(|(product, sum)| *product += f64::from(sum));
                     }
-                    if let Some(sums) = wave.get(index) {
-                        add_transposed(band, 0, sums, [0.0; STRIP]);
-                    }
-                },
-            );
+                }
+                if let Some(sums) = wave.get((band.rows.start - first) / STRIP) {
+                    add_transposed(band, 0, sums, [0.0; STRIP]);
+                }
+            });
             poll()?;
         }
         Ok(())
@@ -176,6 +185,7 @@ impl Gaps {
         &self,
         values: &[[f32; 4]],
         first: usize,
+        from: usize,
         lines: &mut Lines<f32, STRIP>,
         sums: &mut [Line<f32, STRIP>],
     ) {
@@ -185,7 +195,7 @@ impl Gaps {
             {
                 *line = decode((calls[first / 32 % 2] >> (first % 32 * 2)) as u32, values);
             }
-            for (total, list) in sums.iter_mut().zip(run.lists(0)) {
+            for (total, list) in sums.iter_mut().zip(run.lists(from)) {
                 *total = total.plus(sum(lines, list));
             }
         }
@@ -209,4 +219,28 @@ fn sum<T: Lane, const N: usize>(lines: &Lines<T, N>, list: &[u16]) -> Line<T, N>
         sum = sum.plus(first.plus(line(e).plus(line(f)).plus(line(g).plus(line(h)))));
     }
     sum
+}
+
+// Only processors with VNNI reach `add_values` through the public functions.
+#[test]
+fn values_are_added_to_any_rows_as_defined() {
+    const N: usize = 1100;
+    let call = |variant: usize, i: usize| ((i * i + 3 * i * variant + variant) % 7 % 4) as u8;
+    let (mut block, values) = (Block::new(N), [[1.0, 2.0, 4.0, 8.0], [16.0, 32.0, 64.0, 128.0]]);
+    for variant in 1..=2 {
+        let calls: Vec<_> = (0..N).map(|i| call(variant, i)).collect();
+        block.push(genotypes::Variant::default(), &calls).unwrap();
+    }
+    let gaps = Gaps::new(&block, 0..2);
+    let side = |i, j| -> f32 {
+        let missing = (1..=2).filter(|&variant| call(variant, i) == MISSING);
+        missing.map(|variant| values[variant - 1][usize::from(call(variant, j))]).sum()
+    };
+    for rows in [0..N, 5..40, 500..530, 512..600, 1030..N, 77..77] {
+        let mut found = Trapezoid::zeros(rows).unwrap();
+        let mut expected = found.clone();
+        gaps.add_values(&values, &mut found, &|| Ok(())).unwrap();
+        expected.update(|i, j, _| f64::from(side(i, j) + side(j, i)));
+        assert!(found == expected, "{:?}", found.rows());
+    }
 }

@@ -8,7 +8,7 @@ use std::ops::{Add, Mul};
 use base::Cancelled;
 use base::simd::{Arch, vectorised_for};
 use bytemuck::Zeroable;
-use grm_core::{Band, Triangle};
+use grm_core::{Band, Trapezoid};
 use rayon::prelude::*;
 
 use crate::patterns::{GROUPS, Member, PATTERNS, STRIP, Sheet};
@@ -121,7 +121,7 @@ pub fn add_products(
     arch: Arch,
     sheets: &[Sheet],
     calls: &[Vec<u32>],
-    products: &mut Triangle,
+    products: &mut Trapezoid,
     poll: Poll,
 ) -> Result<(), Cancelled> {
     if sheets.is_empty() {
@@ -154,7 +154,7 @@ pub fn add_transposed(
     shared: [f64; STRIP],
 ) {
     for (sums, first) in sums.chunks(256).zip((first..band.rows.end).step_by(256)) {
-        for (i, lane) in band.rows.clone().zip(0..STRIP) {
+        for (i, lane) in band.rows.clone().zip(band.rows.start % STRIP..STRIP) {
             let row = band.row_mut(i).get_mut(first..).unwrap_or_default();
             for (product, sum) in row.iter_mut().zip(sums) {
                 *product += f64::from(sum.0[lane]) + shared[lane];
@@ -203,6 +203,7 @@ pub fn decode(calls: u32, values: [f32; 4]) -> Line<f32, STRIP> {
 #[cfg(test)]
 mod tests {
     use genotypes::{Block, Variant};
+    use grm_core::Triangle;
 
     use super::*;
     use crate::coding::Coding;

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use base::Progress;
 use genotypes::{Filter, Genotypes, STAGE, Summary};
-use grm_core::{Kind, Matrix, Pair, Pairs, Triangle};
+use grm_core::{Kind, Pair, Pairs, Section, Trapezoid};
 use rayon::prelude::*;
 use samples::Samples;
 
@@ -24,6 +24,15 @@ use planes::Planes;
 /// this many, or this many for each sample if that is more.
 const PAIRS: usize = 1 << 24;
 const PAIRS_PER_SAMPLE: usize = 1024;
+
+fn pairs_in_a_pass(samples: usize) -> usize {
+    PAIRS.max(PAIRS_PER_SAMPLE * samples)
+}
+
+/// The most bytes that the counts of such a pass take.
+pub fn counting_bytes(samples: usize) -> f64 {
+    20.0 * (pairs_in_a_pass(samples).min(samples * samples / 2) + 2 * WIDTH * samples) as f64
+}
 
 /// What two samples have in common.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,13 +57,17 @@ pub struct KingPairs {
 }
 
 impl KingPairs {
+    /// The names of the [`columns`](Self::columns).
+    pub const COLUMNS: [&str; 3] = ["NSNP", "HETHET", "IBS0"];
+
     /// The other columns of a `.kin0` file, as PLINK 2 has them: a count and two shares of it.
     pub fn columns(&self) -> [(&'static str, Vec<f64>); 3] {
         let column = |value: fn(&Sharing) -> f64| self.sharing.iter().map(value).collect();
+        let [variants, het_het, ibs0] = Self::COLUMNS;
         [
-            ("NSNP", column(|pair| pair.variants.into())),
-            ("HETHET", column(|pair| f64::from(pair.het_het) / f64::from(pair.variants))),
-            ("IBS0", column(|pair| f64::from(pair.ibs0) / f64::from(pair.variants))),
+            (variants, column(|pair| pair.variants.into())),
+            (het_het, column(|pair| f64::from(pair.het_het) / f64::from(pair.variants))),
+            (ibs0, column(|pair| f64::from(pair.ibs0) / f64::from(pair.variants))),
         ]
     }
 }
@@ -82,13 +95,25 @@ pub fn king_pairs(
     cutoff: f64,
     progress: Progress,
 ) -> Result<KingPairs, Error> {
+    king_pairs_of_rows(genotypes, filter, cutoff, 0..genotypes.samples().len(), progress)
+}
+
+/// As [`king_pairs`], for the pairs whose later sample is among `rows`.
+pub fn king_pairs_of_rows(
+    genotypes: &Genotypes,
+    filter: &Filter,
+    cutoff: f64,
+    rows: Range<usize>,
+    progress: Progress,
+) -> Result<KingPairs, Error> {
+    crate::compute::check_rows(genotypes, &rows)?;
     Options { method: Method::King, ..Options::default() }.check(filter)?;
     if cutoff.is_nan() {
         return Err(Error::Invalid("the kinship cutoff is not a number".to_owned()));
     }
     let (samples, mut pairs, mut sharing) = (genotypes.samples(), Vec::new(), Vec::new());
-    let most = PAIRS.max(PAIRS_PER_SAMPLE * samples.len());
-    let genotypes = for_each_band(genotypes, filter, most, progress, |band| {
+    let most = pairs_in_a_pass(samples.len());
+    let genotypes = for_each_band(genotypes, filter, rows.clone(), most, progress, |band| {
         let row = |i: usize| {
             let (mut kinships, mut found) = (vec![0.0; i], Vec::new());
             let row = band.kinships(i, &mut kinships)?;
@@ -112,41 +137,45 @@ pub fn king_pairs(
     Ok(KingPairs { pairs, sharing, genotypes })
 }
 
-/// All the kinships, with 0.5 on the diagonal.
-pub fn matrix(
+/// The kinships of `rows`, with 0.5 on the diagonal.
+pub fn section(
     genotypes: &Genotypes,
     filter: &Filter,
+    rows: Range<usize>,
     progress: Progress,
-) -> Result<(Matrix, Summary), Error> {
-    let mut values = Triangle::zeros(genotypes.samples().len())?;
+) -> Result<(Section, Summary), Error> {
+    let mut values = Trapezoid::zeros(rows.clone())?;
     // The counts then take no more memory than the matrix.
     let most = PAIRS.max(values.values().len() / 3);
-    let summary = for_each_band(genotypes, filter, most, progress, |band| {
-        let mut rows = values.bands_mut(1);
-        let fault = rows[band.rows.clone()].par_iter_mut().find_map_first(|row| {
+    let summary = for_each_band(genotypes, filter, rows.clone(), most, progress, |band| {
+        let mut all = values.bands_mut(1);
+        let own = band.rows.start - rows.start..band.rows.end - rows.start;
+        let fault = all[own].par_iter_mut().find_map_first(|row| {
             let i = row.rows.start;
             row.row_mut(i)[i] = 0.5;
             band.kinships(i, &mut row.row_mut(i)[..i]).err()
         });
         fault.map_or(Ok(()), Err)
     })?;
-    let matrix = Matrix::new(genotypes.samples().clone(), values, Kind::King);
-    Ok((matrix.with_weight(summary.used as f64), summary))
+    let weight = Some(summary.used as f64);
+    Ok((Section::new(genotypes.samples().clone(), values, Kind::King, weight), summary))
 }
 
 /// Counts bands of about `most` pairs, one in each pass over the genotypes.
 fn for_each_band(
     genotypes: &Genotypes,
     filter: &Filter,
+    rows: Range<usize>,
     most: usize,
     progress: Progress,
     mut visit: impl FnMut(&Band) -> Result<(), Error>,
 ) -> Result<Summary, Error> {
-    let (filter, n) = (with_autosomes(filter), genotypes.samples().len());
-    let bands = Triangle::entries(n).div_ceil(most).max(1);
+    let (filter, entries) = (with_autosomes(filter), Trapezoid::entries(&rows));
+    let bands = entries.div_ceil(most).max(1);
     let limit = |band: usize| {
-        let row = n as f64 * (band as f64 / bands as f64).sqrt();
-        (row.ceil() as usize).next_multiple_of(WIDTH).min(n)
+        let [first, last] = [rows.start, rows.end].map(|row| (row as f64).powi(2));
+        let row = (first + (last - first) * band as f64 / bands as f64).sqrt().ceil() as usize;
+        if band == 0 { rows.start } else { row.next_multiple_of(WIDTH).min(rows.end) }
     };
     let mut summary = Summary::default();
     for index in (0..bands).filter(|&index| index == 0 || limit(index) < limit(index + 1)) {
@@ -174,8 +203,10 @@ struct Band<'a> {
 
 impl<'a> Band<'a> {
     fn new(samples: &'a Samples, rows: Range<usize>) -> Self {
-        let [hom_hom, opposite, gap_hom, gap_gap] = [(); 4].map(|()| Tally::lower(rows.clone()));
-        let (hom_gap, totals) = (Tally::upper(rows.clone()), vec![[0; 2]; rows.end]);
+        // The kernels start at a whole strip.
+        let counted = rows.start / WIDTH * WIDTH..rows.end;
+        let [hom_hom, opposite, gap_hom, gap_gap] = [(); 4].map(|()| Tally::lower(counted.clone()));
+        let (hom_gap, totals) = (Tally::upper(counted), vec![[0; 2]; rows.end]);
         Self { samples, rows, variants: 0, totals, hom_hom, opposite, gap_hom, hom_gap, gap_gap }
     }
 

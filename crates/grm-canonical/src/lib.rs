@@ -2,6 +2,7 @@
 //! KING-robust kinship.
 //!
 //! [`grm`] computes one matrix and [`grm_parts`] one for each chromosome or frequency bin.
+//! [`grm_rows`] computes some rows of a matrix that is larger than memory.
 //! [`king_pairs`] lists relatives with no N×N array, and [`Packed`] multiplies by a GRM without
 //! forming it. All give the same bits on any number of threads.
 //!
@@ -36,9 +37,9 @@ mod sum;
 mod supplied;
 mod tally;
 
-pub use compute::{Part, Report, Split, grm, grm_parts};
+pub use compute::{Part, Report, Split, grm, grm_parts, grm_rows};
 pub use error::Error;
-pub use king::{KingPairs, Sharing, king_pairs};
+pub use king::{KingPairs, Sharing, king_pairs, king_pairs_of_rows};
 pub use options::{Dosage, Method, Options};
 pub use packed::Packed;
 pub use supplied::{Frequencies, Weights};

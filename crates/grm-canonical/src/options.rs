@@ -68,6 +68,17 @@ impl Options {
         self.pairwise.unwrap_or(matches!(self.method, Method::Gcta | Method::Dominance))
     }
 
+    /// About the most bytes that [`grm_rows`](crate::grm_rows) needs for `samples`: those that do
+    /// not depend on the rows, and those for each entry of each matrix that is open.
+    pub fn working_bytes(&self, samples: usize) -> (f64, f64) {
+        // A block of calls, at two bits each, is held in up to five forms.
+        let blocks = 5.0 * (crate::sum::BLOCK / 4 * samples) as f64;
+        match self.method {
+            Method::King => (blocks + crate::king::counting_bytes(samples), 16.0),
+            _ => (blocks, if self.is_pairwise() { 16.0 } else { 8.0 }),
+        }
+    }
+
     /// Fails if the options contradict each other or the filter. Computing checks this too.
     pub fn check(&self, filter: &Filter) -> Result<(), Error> {
         let scaled = self.alpha.is_some() || self.weights.is_some() || self.frequencies.is_some();

@@ -1,7 +1,9 @@
 //! A GRM in the making: the sums over the variants so far.
 
+use std::ops::Range;
+
 use genotypes::Block;
-use grm_core::{Kind, Matrix, Triangle};
+use grm_core::{Kind, Section, Trapezoid};
 use rayon::prelude::*;
 use samples::Samples;
 
@@ -18,19 +20,23 @@ pub const BLOCK: usize = 16_382;
 
 pub struct Sum {
     pub part: Part,
-    products: Triangle,
+    products: Trapezoid,
     variants: usize,
     divisor: f64,
     varies: bool,
     pairwise: bool,
     /// For each pair, the variants at which both are missing.
     neither: Tally,
+    /// For each sample, the variants at which it is.
+    missing: Vec<usize>,
 }
 
 impl Sum {
-    pub fn new(part: Part, n: usize, pairwise: bool) -> Result<Self, Error> {
-        let (products, neither) = (Triangle::zeros(n)?, Tally::lower(0..n));
-        Ok(Self { part, products, variants: 0, divisor: 0.0, varies: false, pairwise, neither })
+    /// The sums of `rows`, among `n` samples.
+    pub fn new(part: Part, n: usize, rows: Range<usize>, pairwise: bool) -> Result<Self, Error> {
+        let (products, neither) = (Trapezoid::zeros(rows.clone())?, Tally::lower(rows));
+        let (variants, divisor, missing) = (0, 0.0, vec![0; n]);
+        Ok(Self { part, products, variants, divisor, varies: false, pairwise, neither, missing })
     }
 
     pub fn add(&mut self, block: &Block, codings: &[Coding], poll: Poll) -> Result<(), Error> {
@@ -45,28 +51,29 @@ impl Sum {
         if self.pairwise {
             let gaps = Gaps::new(block, codings.iter().map(|coding| coding.variant));
             gaps.count(is_missing, &mut self.neither)?;
+            gaps.count_each(&mut self.missing);
         }
         Ok(())
     }
 
     /// Divides the sums, and multiplies each sample's row and column by its scale.
-    pub fn finish(self, samples: &Samples, scales: &[f64]) -> Result<Matrix, Error> {
-        let Self { part, mut products, variants, divisor, varies, neither, .. } = self;
+    pub fn finish(self, samples: &Samples, scales: &[f64]) -> Result<Section, Error> {
+        let Self { part, mut products, variants, divisor, varies, neither, missing, .. } = self;
         if !varies {
             let place = if part == Part::Whole { String::new() } else { format!(" of {part}") };
             return Err(Error::NoVariation(place));
         }
-        if neither.is_zero() {
+        let section = |values| Section::new(samples.clone(), values, Kind::Grm, Some(divisor));
+        if missing.iter().all(|&missing| missing == 0) {
             products.update(|i, j, sum| sum * (scales[i] * scales[j] / divisor));
-            return Ok(Matrix::new(samples.clone(), products, Kind::Grm).with_weight(divisor));
+            return Ok(section(products));
         }
-        let missing: Vec<_> = (0..samples.len()).map(|i| neither.get(i, i) as usize).collect();
         if let Some(row) = missing.iter().position(|&missing| missing == variants) {
             return Err(Error::NoCalls(samples[row].clone()));
         }
         let mut weights: Vec<f32> = base::memory::zeroed(products.values().len())?;
         let mut rest = &mut weights[..];
-        let rows = (1..=samples.len()).map_while(|len| rest.split_off_mut(..len));
+        let rows = products.rows().map_while(|i| rest.split_off_mut(..=i));
         let rows: Vec<_> = products.bands_mut(1).into_iter().zip(rows).collect();
         let unshared = rows.into_par_iter().filter_map(|(mut band, weights)| {
             let i = band.rows.start;
@@ -82,11 +89,6 @@ impl Sum {
         if let Some((i, j)) = unshared.min() {
             return Err(Error::NothingShared(samples[j].clone(), samples[i].clone()));
         }
-        let mut matrix =
-            Matrix::new(samples.clone(), products, Kind::Grm).with_pair_weights(weights);
-        if matrix.pair_weights().is_some() {
-            matrix.weight = Some(divisor);
-        }
-        Ok(matrix)
+        Ok(section(products).with_pair_weights(weights))
     }
 }

@@ -25,7 +25,7 @@ pub struct Strip {
 }
 
 impl Tally {
-    /// For the pairs of `rows`, which start at a multiple of [`WIDTH`], with no later columns.
+    /// For the pairs of `rows` with no later columns.
     pub fn lower(rows: Range<usize>) -> Self {
         Self::new(0..rows.end, |column| rows.start.max(column)..rows.end)
     }
@@ -63,13 +63,6 @@ impl Tally {
 
     fn strip_of(&self, column: usize) -> &Strip {
         &self.strips[(column - self.strips[0].first_column) / WIDTH]
-    }
-
-    pub fn get(&self, row: usize, column: usize) -> u32 {
-        let strip = self.strip_of(column);
-        self.counts
-            .get(strip.offset + row - strip.rows.start)
-            .map_or(0, |line| line[column % WIDTH])
     }
 
     /// Copies the start of a row of a [lower](Self::lower) tally, unless it [is zero](Self::is_zero).

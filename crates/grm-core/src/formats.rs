@@ -23,10 +23,14 @@ mod gcta_text;
 mod ids;
 mod npy;
 mod pair_list;
+mod pair_writer;
 mod rel;
+mod row_reader;
+mod row_writer;
 mod sidecar;
 mod sparse;
 mod square;
+mod stamp;
 mod tsv;
 
 use std::fs::File;
@@ -38,7 +42,11 @@ use samples::{SampleId, Samples};
 
 use crate::{Kind, Matrix, Triangle};
 pub use pair_list::{PairsFile, PairsFormat};
+pub use pair_writer::PairsWriter;
+pub use row_reader::RowReader;
+pub use row_writer::{RowWriter, Share};
 use sidecar::Sidecar;
+pub use stamp::{Origin, PartSet, Stamp};
 
 /// How a matrix was computed: option names and their values.
 pub type Settings = serde_json::Map<String, serde_json::Value>;
@@ -101,6 +109,11 @@ impl Format {
             Self::RelBin => ".rel.bin",
             Self::Tsv => ".tsv",
         }
+    }
+
+    /// Whether a file in this format can hold a [`Share`] of a matrix.
+    pub fn holds_parts(self) -> bool {
+        matches!(self, Self::GrmBin | Self::Npy)
     }
 
     fn id_extension(self) -> Option<&'static str> {
@@ -203,6 +216,8 @@ impl MatrixFile {
     /// [unknown](Kind::Unknown) kind; its samples are [unnamed](Samples::unnamed) if it is a `.npy`.
     pub fn read(&self) -> Result<(Matrix, Settings), FileError> {
         let file = File::open(&self.path).in_file(&self.path)?;
+        let path = self.sidecar_path();
+        let sidecar = Sidecar::read_whole(&path)?;
         let listed = || ids::read(&self.id_path().unwrap_or_default());
         let matrix = match self.format {
             Format::Npy => npy::read(file),
@@ -213,8 +228,8 @@ impl MatrixFile {
             Format::RelBin => rel::read_binary(file, listed()?),
             Format::Tsv => tsv::read(file),
         };
-        let (matrix, path) = (matrix.in_file(&self.path)?, self.sidecar_path());
-        match Sidecar::read(&path)? {
+        let matrix = matrix.in_file(&self.path)?;
+        match sidecar {
             Some(sidecar) => sidecar.apply(matrix, self.format).in_file(&path),
             None => Ok((matrix, Settings::new())),
         }
@@ -228,36 +243,29 @@ impl MatrixFile {
         outputs: &mut Outputs,
         progress: Progress,
     ) -> Result<(), WriteError> {
-        let mut sink =
-            |path: &Path| Ok::<_, FileError>(bands::Sink::new(outputs.create(path)?, path));
-        let main = sink(&self.path)?.reporting(progress);
+        let mut writer = RowWriter::create(self, &matrix.samples, None, outputs, progress)?;
+        let Matrix { values, weight, .. } = matrix;
+        let pair_weights = matrix.pair_weights();
+        // Square formats are quicker to write in the order of the file.
         match self.format {
-            Format::Npy => npy::write(main, matrix.values()),
-            Format::GrmBin => gcta_binary::write(main, sink(&self.counts_path())?, matrix),
-            Format::GrmGz => gcta_text::write(main.gzipped(), matrix),
-            Format::GrmList => gcta_text::write(main, matrix),
-            Format::GrmSp => sparse::write(main, matrix),
-            Format::Rel => rel::write_text(main, matrix.values()),
-            Format::RelBin => square::write_f64(main, matrix.values()),
-            Format::Tsv => tsv::write(main, matrix),
+            Format::Npy | Format::RelBin => square::write_f64(&writer.main, values),
+            Format::Tsv => tsv::write(&writer.main, matrix),
+            _ => writer.append(bands::Weighted { values, weight: *weight, pair_weights }),
         }?;
-        if let Some(path) = self.id_path() {
-            let header = matches!(self.format, Format::Rel | Format::RelBin);
-            sink(&path)?.write(ids::text(matrix.samples(), header).in_file(&path)?.as_bytes())?;
-        }
-        let sidecar = Sidecar::new(&matrix.samples, matrix.kind, matrix.weight, settings);
-        Ok(sink(&self.sidecar_path())?.write(&sidecar.json())?)
+        writer.left = 0..0;
+        Ok(writer.finish(matrix.kind, *weight, settings, outputs)?)
     }
 }
 
-/// A matrix as read, before its JSON file is. Programs write NaN for a pair with no data.
+/// A matrix as read, before its JSON file is.
 fn checked(samples: Samples, values: Triangle) -> Result<Matrix, FileError> {
-    for i in 0..values.n() {
-        if let Some(j) = values.row(i).iter().position(|value| !value.is_finite()) {
-            let (a, b) = (&samples[i], &samples[j]);
-            let message = format!("the entry of {a} and {b} is not a number; remove one of them");
-            return Err(FileError::new(message));
-        }
-    }
+    (0..values.n()).try_for_each(|i| check_finite(&samples, values.row(i)))?;
     Ok(Matrix::new(samples, values, Kind::Unknown))
+}
+
+/// Programs write NaN for a pair with no data. `row` ends at the diagonal.
+fn check_finite(samples: &Samples, row: &[f64]) -> Result<(), FileError> {
+    let Some(j) = row.iter().position(|value| !value.is_finite()) else { return Ok(()) };
+    let (a, b) = (&samples[row.len() - 1], &samples[j]);
+    Err(FileError::new(format!("the entry of {a} and {b} is not a number; remove one of them")))
 }

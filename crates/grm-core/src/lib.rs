@@ -11,6 +11,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(any(feature = "faer", feature = "nalgebra"))]
+mod convert;
 #[cfg(feature = "formats")]
 pub mod formats;
 #[cfg(feature = "linalg")]
@@ -20,12 +22,24 @@ mod merge;
 mod pairs;
 mod product;
 mod relatedness;
+mod section;
+mod shard;
 mod subset;
+mod trapezoid;
 mod triangle;
 
+#[cfg(any(feature = "faer", feature = "nalgebra"))]
+pub use convert::ConvertError;
+#[cfg(feature = "faer")]
+pub use faer;
 pub use matrix::{Kind, Matrix};
 pub use merge::MergeError;
+#[cfg(feature = "nalgebra")]
+pub use nalgebra;
 pub use pairs::{Pair, Pairs};
 pub use relatedness::{Interrupted, Relatedness};
+pub use section::Section;
+pub use shard::{NotAShard, Shard};
 pub use subset::Subset;
-pub use triangle::{Band, Triangle};
+pub use trapezoid::{Band, Trapezoid};
+pub use triangle::Triangle;

@@ -1,8 +1,6 @@
 //! The weighted mean of matrices of different parts of the genome.
 
-use rayon::prelude::*;
-
-use crate::{Kind, Matrix, Triangle};
+use crate::{Kind, Matrix, Section, Trapezoid, Triangle};
 
 /// Why two matrices cannot be merged.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -19,6 +17,9 @@ pub enum MergeError {
     /// One of them has no positive weight.
     #[error("a weight is unknown or not positive")]
     NoWeight,
+    /// They are different rows, or rows of matrices with other samples.
+    #[error("sections merge only if they have the same rows of the same samples")]
+    Rows,
 }
 
 impl Matrix {
@@ -38,39 +39,83 @@ impl Matrix {
     /// # Ok::<(), grm_core::MergeError>(())
     /// ```
     pub fn merge(&mut self, other: &Matrix) -> Result<(), MergeError> {
-        if let Some(kind) = [self.kind, other.kind].into_iter().find(|kind| !kind.is_mean()) {
-            return Err(MergeError::NotAMean(kind));
-        }
-        let kind = match (self.kind, other.kind) {
-            (a, b) if a == b => a,
-            (Kind::Unknown, known) | (known, Kind::Unknown) if known != Kind::Tmrca => {
-                Kind::Unknown
-            }
-            (a, b) => return Err(MergeError::Kinds(a, b)),
-        };
-        let weight =
-            |matrix: &Matrix| matrix.weight.filter(|&w| w > 0.0).ok_or(MergeError::NoWeight);
-        let (ours, theirs) = (weight(self)?, weight(other)?);
+        let (kind, [ours, theirs]) = labels([self.kind, other.kind], [self.weight, other.weight])?;
         let rows = self.samples.rows_in(&other.samples)?;
-        let entry = |i: usize, j: usize| Triangle::entries(i.max(j)) + i.min(j);
-        let their_entry = |i: usize, j: usize| entry(rows[i], rows[j]);
-        let pair_weight = |weights: Option<&[f32]>, shared, entry: usize| {
-            weights.map_or(shared, |weights| f64::from(weights[entry]))
-        };
-        let weights = |i, j| {
-            let a = pair_weight(self.pair_weights.as_deref(), ours, entry(i, j));
-            (a, pair_weight(other.pair_weights(), theirs, their_entry(i, j)))
-        };
-        self.values.update(|i, j, value| {
-            let (a, b) = weights(i, j);
-            let sum = a * value + b * other.values.values()[their_entry(i, j)];
-            if a + b > 0.0 { sum / (a + b) } else { 0.0 }
-        });
-        if self.pair_weights.is_some() || other.pair_weights.is_some() {
-            let row = |i| (0..=i).map(move |j| weights(i, j)).map(|(a, b)| (a + b) as f32);
-            self.pair_weights = Some((0..rows.len()).into_par_iter().flat_map_iter(row).collect());
-        }
+        let place = |i: usize, j: usize| Triangle::entries(i.max(j)) + i.min(j);
+        let other =
+            Addend { values: &other.values, weight: theirs, pair_weights: other.pair_weights() };
+        other
+            .add_to(&mut self.values, ours, &mut self.pair_weights, |i, j| place(rows[i], rows[j]));
         (self.kind, self.weight) = (kind, Some(ours + theirs));
         Ok(())
+    }
+}
+
+impl Section {
+    /// As [`Matrix::merge`], for the same rows of matrices whose samples are in the same order.
+    pub fn merge(&mut self, other: &Section) -> Result<(), MergeError> {
+        let (kind, [ours, theirs]) = labels([self.kind, other.kind], [self.weight, other.weight])?;
+        if self.values.rows() != other.values.rows() || self.samples != other.samples {
+            return Err(MergeError::Rows);
+        }
+        let place = |i, j| other.values.places(i..i).start + j;
+        let other =
+            Addend { values: &other.values, weight: theirs, pair_weights: other.pair_weights() };
+        other.add_to(&mut self.values, ours, &mut self.pair_weights, place);
+        (self.kind, self.weight) = (kind, Some(ours + theirs));
+        Ok(())
+    }
+}
+
+/// The kind of the mean of two matrices, and their weights.
+fn labels(kinds: [Kind; 2], weights: [Option<f64>; 2]) -> Result<(Kind, [f64; 2]), MergeError> {
+    if let Some(kind) = kinds.into_iter().find(|kind| !kind.is_mean()) {
+        return Err(MergeError::NotAMean(kind));
+    }
+    let kind = match kinds {
+        [a, b] if a == b => a,
+        [Kind::Unknown, known] | [known, Kind::Unknown] if known != Kind::Tmrca => Kind::Unknown,
+        [a, b] => return Err(MergeError::Kinds(a, b)),
+    };
+    let [a, b] = weights.map(|weight| weight.filter(|&w| w > 0.0).ok_or(MergeError::NoWeight));
+    Ok((kind, [a?, b?]))
+}
+
+struct Addend<'a> {
+    values: &'a Trapezoid,
+    weight: f64,
+    pair_weights: Option<&'a [f32]>,
+}
+
+impl Addend<'_> {
+    /// Makes `values` the mean of themselves and these, in which `place` finds each entry.
+    fn add_to(
+        &self,
+        values: &mut Trapezoid,
+        weight: f64,
+        pair_weights: &mut Option<Vec<f32>>,
+        place: impl Fn(usize, usize) -> usize + Sync,
+    ) {
+        let (rows, others) = (values.rows(), self.values.values());
+        let of = |weights: Option<&[f32]>, shared, place: usize| {
+            weights.map_or(shared, |weights| f64::from(weights[place]))
+        };
+        let weights = |i, j| {
+            let own = Trapezoid::entries(&(rows.start..i)) + j;
+            let theirs = of(self.pair_weights, self.weight, place(i, j));
+            (of(pair_weights.as_deref(), weight, own), theirs)
+        };
+        values.update(|i, j, value| {
+            let (a, b) = weights(i, j);
+            let sum = a * value + b * others[place(i, j)];
+            if a + b > 0.0 { sum / (a + b) } else { 0.0 }
+        });
+        if pair_weights.is_some() || self.pair_weights.is_some() {
+            let mut sums = Vec::with_capacity(values.values().len());
+            for i in rows.clone() {
+                sums.extend((0..=i).map(|j| weights(i, j)).map(|(a, b)| (a + b) as f32));
+            }
+            *pair_weights = Some(sums);
+        }
     }
 }

@@ -4,7 +4,7 @@ use base::Progress;
 use base::memory::{self, OutOfMemory};
 use samples::Samples;
 
-use crate::{Interrupted, Kind, Matrix, Relatedness, Triangle};
+use crate::{Interrupted, Kind, Matrix, Relatedness, Trapezoid, Triangle};
 
 /// The columns of a matrix-free relatedness that are formed at a time.
 const COLUMNS: usize = 32;
@@ -47,16 +47,24 @@ impl Matrix {
 
     /// Those entries and the diagonal, as a sparse GRM has them.
     pub fn sparse(&self, cutoff: f64) -> Pairs {
-        self.listed(|pair| pair.i == pair.j || pair.value >= cutoff)
+        self.listed(|pair| pair.is_in_sparse(cutoff))
     }
 
     fn listed(&self, keep: impl Fn(&Pair) -> bool) -> Pairs {
-        let pairs = (0..self.values.n()).flat_map(|i| self.entries(i)).filter(keep).collect();
+        let pairs = (0..self.values.n()).flat_map(|i| self.values.pairs(i)).filter(keep).collect();
         Pairs { samples: self.samples.clone(), kind: self.kind, pairs }
     }
+}
 
-    pub(crate) fn entries(&self, i: usize) -> impl Iterator<Item = Pair> {
-        self.values.row(i).iter().zip(0..).map(move |(&value, j)| Pair { i: i as u32, j, value })
+impl Pair {
+    pub(crate) fn is_in_sparse(&self, cutoff: f64) -> bool {
+        self.i == self.j || self.value >= cutoff
+    }
+}
+
+impl Trapezoid {
+    pub(crate) fn pairs(&self, i: usize) -> impl Iterator<Item = Pair> {
+        self.row(i).iter().zip(0..).map(move |(&value, j)| Pair { i: i as u32, j, value })
     }
 }
 

@@ -1,31 +1,30 @@
 //! A symmetric matrix, stored as its lower triangle.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut};
 
 use base::memory::{self, OutOfMemory};
 use rayon::prelude::*;
 
+use crate::Trapezoid;
+
 /// A symmetric matrix in half the memory: the lower triangle with the diagonal, row by row, so
-/// that `(i, j ≤ i)` is entry `i(i+1)/2 + j`. This is the order of GCTA's files.
+/// that `(i, j ≤ i)` is entry `i(i+1)/2 + j`. This is the order of GCTA's files. It is the
+/// [`Trapezoid`] of all rows, and has that type's methods.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Triangle {
-    n: usize,
-    values: Vec<f64>,
-}
+pub struct Triangle(pub(crate) Trapezoid);
 
-/// Consecutive rows of a [`Triangle`], for one thread to change.
-#[derive(Debug)]
-pub struct Band<'a> {
-    /// The rows.
-    pub rows: Range<usize>,
-    values: &'a mut [f64],
-}
+impl Deref for Triangle {
+    type Target = Trapezoid;
 
-impl Band<'_> {
-    /// The entries `(i, 0..=i)` of a row of the band.
     #[inline]
-    pub fn row_mut(&mut self, i: usize) -> &mut [f64] {
-        &mut self.values[Triangle::entries(i) - Triangle::entries(self.rows.start)..][..=i]
+    fn deref(&self) -> &Trapezoid {
+        &self.0
+    }
+}
+
+impl DerefMut for Triangle {
+    fn deref_mut(&mut self) -> &mut Trapezoid {
+        &mut self.0
     }
 }
 
@@ -42,8 +41,7 @@ impl Triangle {
 
     /// The `n` × `n` matrix of zeros.
     pub fn zeros(n: usize) -> Result<Self, OutOfMemory> {
-        memory::require(Self::bytes(n))?;
-        Ok(Self { n, values: memory::zeroed(Self::entries(n))? })
+        Trapezoid::zeros(0..n).map(Self)
     }
 
     /// The matrix whose entry `(i, j ≤ i)` is `entry(i, j)`.
@@ -58,7 +56,7 @@ impl Triangle {
 
     /// The number of rows.
     pub fn n(&self) -> usize {
-        self.n
+        self.rows().end
     }
 
     /// The entry `(i, j)`, on either side of the diagonal.
@@ -67,52 +65,20 @@ impl Triangle {
     }
 
     /// The entries `(i, 0..=i)`.
+    #[inline]
     pub fn row(&self, i: usize) -> &[f64] {
-        &self.values[Self::entries(i)..][..=i]
-    }
-
-    /// The entries `(i, 0..=i)`, to change.
-    pub fn row_mut(&mut self, i: usize) -> &mut [f64] {
-        &mut self.values[Self::entries(i)..][..=i]
+        &self.values()[Self::entries(i)..][..=i]
     }
 
     /// All the stored entries.
+    #[inline]
     pub fn values(&self) -> &[f64] {
-        &self.values
-    }
-
-    /// All the stored entries, to change.
-    pub fn values_mut(&mut self) -> &mut [f64] {
-        &mut self.values
-    }
-
-    /// The matrix cut into bands of `height` rows; the last may be lower.
-    pub fn bands_mut(&mut self, height: usize) -> Vec<Band<'_>> {
-        let (n, mut rest) = (self.n, &mut self.values[..]);
-        let band = |start: usize| {
-            let end = n.min(start + height);
-            let values;
-            (values, rest) =
-                std::mem::take(&mut rest).split_at_mut(Self::entries(end) - Self::entries(start));
-            Band { rows: start..end, values }
-        };
-        (0..n).step_by(height).map(band).collect()
-    }
-
-    /// Replaces each entry `(i, j ≤ i)` by `change(i, j, entry)`, in parallel.
-    pub fn update(&mut self, change: impl Fn(usize, usize, f64) -> f64 + Sync) {
-        self.bands_mut(32).into_par_iter().for_each(|mut band| {
-            for i in band.rows.clone() {
-                for (j, value) in band.row_mut(i).iter_mut().enumerate() {
-                    *value = change(i, j, *value);
-                }
-            }
-        });
+        self.0.values()
     }
 
     /// Fills `out` with whole rows of the square matrix, `n` entries each, from row `first` on.
     pub fn square_rows(&self, first: usize, out: &mut [f64]) {
-        let n = self.n;
+        let n = self.n();
         // Sixteen rows at a time read two cache lines of each later row.
         for (out, first) in out.chunks_mut(16 * n).zip((first..).step_by(16)) {
             let height = out.len() / n;
@@ -130,8 +96,8 @@ impl Triangle {
 
     /// The square matrix, row by row.
     pub fn to_square(&self) -> Result<Vec<f64>, OutOfMemory> {
-        let mut square = memory::zeroed(self.n * self.n)?;
-        let bands = square.par_chunks_mut((64 * self.n).max(1)).enumerate();
+        let mut square = memory::zeroed(self.n() * self.n())?;
+        let bands = square.par_chunks_mut((64 * self.n()).max(1)).enumerate();
         bands.for_each(|(band, out)| self.square_rows(64 * band, out));
         Ok(square)
     }

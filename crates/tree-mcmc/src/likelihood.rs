@@ -34,7 +34,9 @@ pub fn log_likelihood(sites: &Sites, tree: &Tree, parameters: &Parameters) -> Re
         }
         Some(tree) if tree.tips() == sites.tips.len() => tree,
         _ => {
-            return invalid("the tree must be binary and ultrametric, with a tip for each sequence");
+            return invalid(
+                "the tree must be binary and ultrametric, with a tip for each sequence",
+            );
         }
     };
     fn on<const S: usize>(

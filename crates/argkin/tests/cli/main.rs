@@ -1,6 +1,7 @@
 //! The command line, run as a user runs it.
 
 mod bad_input;
+mod cluster;
 mod egrm;
 mod grm;
 mod lmm;

@@ -53,7 +53,8 @@ impl Sandbox {
         files
     }
 
-    fn exit(&self, code: i32, line: &str) -> String {
+    /// Runs a command that must exit with `code`, and returns what it printed.
+    pub fn exit(&self, code: i32, line: &str) -> String {
         let mut command = Command::new(env!("CARGO_BIN_EXE_argkin"));
         let output =
             command.args(line.split_whitespace()).current_dir(self.0.path()).output().unwrap();

@@ -9,7 +9,7 @@ use limu::{Combination, Combined, Results};
 use lmm_reml::association::Association;
 
 use crate::lmm::Scan;
-use crate::lmm::scan::{Extra, Table};
+use crate::lmm::scan::{Extra, Table, TablePart};
 use crate::positions::Positions;
 use crate::{Error, Summary};
 
@@ -22,6 +22,7 @@ pub struct Rows<'a> {
     pub results: &'a Results<'a>,
     pub positions: Option<&'a Positions>,
     pub combination: Combination,
+    pub part: Option<&'a TablePart>,
 }
 
 impl Rows<'_> {
@@ -35,13 +36,19 @@ impl Rows<'_> {
         progress: Progress,
     ) -> Result<Scan, Error> {
         let (mut table, mut numbers) = (Table::create(path, &COLUMNS, outputs)?, 0..);
+        let wanted = self.part.map_or(0..usize::MAX, TablePart::variants);
         let mut stream = self.genotypes.stream(self.filter, progress)?;
         while let Some(block) = stream.next(1024)? {
             for ((variant, counts), number) in
                 block.variants().iter().zip(block.counts()).zip(&mut numbers)
             {
-                let (found, placed) =
-                    (self.results.of_variant(number), self.positions.map(|all| all.place(variant)));
+                if !wanted.contains(&number) {
+                    continue;
+                }
+                let (found, placed) = (
+                    self.results.of_variant(number - wanted.start),
+                    self.positions.map(|all| all.place(variant)),
+                );
                 let outcome = found.map(|Combined { beta, standard_error, p, .. }| Association {
                     beta,
                     standard_error,
@@ -63,6 +70,6 @@ impl Rows<'_> {
                 )?;
             }
         }
-        Ok(table.finish(name, Some(self.results.tests()), summary)?)
+        Ok(table.finish(name, Some(self.results.tests()), self.part, outputs, summary)?)
     }
 }

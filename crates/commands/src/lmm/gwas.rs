@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use base::output::Outputs;
 use base::words::count;
 use base::{InFile, Progress};
+use grm_core::Shard;
 use lmm_reml::association::{self, Method};
 
 use super::given::Given;
 use super::kinship::Kinship;
-use super::scan::{Extra, Scan, Table};
+use super::scan::{Extra, Scan, Table, TablePart};
 use super::{TraitOptions, options_for, shared_rows, traits};
 use crate::input::Source;
 use crate::{Draft, Error, GrmDefinition, Input, SourceOptions, Summary};
@@ -36,6 +37,9 @@ pub struct Options {
     /// Treat a binary trait as a quantity, as GEMMA and pyseer do; unsafe if cases are few
     #[arg(long)]
     pub linear: bool,
+    /// Test only the I-th of N runs of variants; argkin merge joins the tables
+    #[arg(long, value_name = "I/N")]
+    pub part: Option<Shard>,
     /// Which trait.
     #[command(flatten)]
     pub traits: TraitOptions,
@@ -121,18 +125,37 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Scan>, Error> 
         None => format!("Fitted a {model} model, with no random effect"),
     });
 
+    let mut part = None;
+    if let Some(shard) = options.part {
+        let mut stream = analysed.stream(&filter, progress)?;
+        while stream.next(256).map_err(|e| Error::from(e).in_inputs(&options.inputs))?.is_some() {}
+        crate::variants::note_pass(stream.summary(), &mut summary);
+        let shared = Options { output: PathBuf::new(), part: None, ..options.clone() };
+        part = Some(TablePart::new(
+            shard,
+            stream.summary().used,
+            analysed.samples(),
+            &shared,
+            &outputs,
+        )?);
+    }
+    let (wanted, mut passed) = (part.as_ref().map_or(0..usize::MAX, TablePart::variants), 0);
+
     let extras: &[_] = if options.refit { &["p_lrt", "p_score"] } else { &[] };
     let mut table = Table::create(&options.output, extras, &mut outputs)?;
     let (mut stream, mut current) = (analysed.stream(&filter, progress)?, None);
-    while let Some(block) = stream
-        .next(association::block_len(records.values.len()))
-        .map_err(|error| Error::from(error).in_inputs(&options.inputs))?
+    while passed < wanted.end
+        && let Some(block) = stream
+            .next(association::block_len(records.values.len()))
+            .map_err(|error| Error::from(error).in_inputs(&options.inputs))?
     {
+        let [mut first, end] =
+            [wanted.start, wanted.end].map(|at| at.saturating_sub(passed).min(block.len()));
+        passed += block.len();
         let parts = match &kinship {
-            Some(kinship) => kinship.parts_of(block.variants(), &mut summary),
-            None => vec![None; block.len()],
+            Some(kinship) => kinship.parts_of(&block.variants()[first..end], &mut summary),
+            None => vec![None; end - first],
         };
-        let mut first = 0;
         for run in parts.chunk_by(|a, b| a == b) {
             let (design, blame) =
                 (|| records.design.clone(), |error| options.traits.blame(&of.name, error));
@@ -164,7 +187,9 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Scan>, Error> 
             (first, current) = (first + run.len(), Some((run[0], test)));
         }
     }
-    crate::variants::note_pass(stream.summary(), &mut summary);
-    let result = table.finish(of.name.clone(), None, &mut summary)?;
+    if part.is_none() {
+        crate::variants::note_pass(stream.summary(), &mut summary);
+    }
+    let result = table.finish(of.name.clone(), None, part.as_ref(), &mut outputs, &mut summary)?;
     Ok(Draft { result, outputs, summary })
 }

@@ -1,19 +1,22 @@
 //! The table of an association scan, and what its plots need.
 
-use std::collections::{BTreeMap, HashMap};
+mod findings;
+pub(crate) mod parts;
+
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use base::output::Outputs;
-use base::words::count;
 use base::{FileError, InFile};
 use genotypes::{Counts, Variant};
 use lmm_reml::PValue;
-use lmm_reml::association::{Outcome, Untestable, inflation};
+use lmm_reml::association::{Outcome, Untestable};
 
 use super::Cell;
 use crate::Summary;
+use findings::Findings;
+pub(crate) use parts::TablePart;
 
 /// The p-values of a scan.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -24,7 +27,7 @@ pub struct Scan {
     pub chromosomes: Vec<String>,
     /// The variants that could be tested, in the input's order.
     pub tested: Vec<Tested>,
-    /// The number of distinct tests among them.
+    /// The number of distinct tests among them. For a part of a scan, the variants of all parts.
     pub tests: usize,
     /// The genomic inflation factor, if any could.
     pub inflation: Option<f64>,
@@ -58,10 +61,7 @@ pub(crate) struct Table<'a> {
     path: &'a Path,
     file: BufWriter<File>,
     extras: usize,
-    scan: Scan,
-    numbers: HashMap<String, usize>,
-    untested: BTreeMap<Untestable, usize>,
-    best: Option<(PValue, String)>,
+    findings: Findings,
 }
 
 impl<'a> Table<'a> {
@@ -78,8 +78,7 @@ impl<'a> Table<'a> {
              effect_allele_frequency\tp_value\tn\tneg_log_10_p_value{further}\treason"
         )
         .in_file(path)?;
-        let (scan, numbers, untested) = Default::default();
-        Ok(Self { path, file, extras: extras.len(), scan, numbers, untested, best: None })
+        Ok(Self { path, file, extras: extras.len(), findings: Findings::default() })
     }
 
     /// Adds a variant's row. Further columns that it lacks are `NA`.
@@ -90,10 +89,8 @@ impl<'a> Table<'a> {
         outcome: &Outcome,
         extras: &[Extra],
     ) -> Result<(), FileError> {
-        match outcome {
-            Ok(found) => self.keep(variant, found.p_value),
-            Err(reason) => *self.untested.entry(*reason).or_default() += 1,
-        }
+        let place = (variant.chromosome.as_str(), variant.position);
+        self.findings.add(variant, place, outcome.map(|found| found.p_value));
         self.write(variant, counts, outcome, extras).in_file(self.path)
     }
 
@@ -134,50 +131,21 @@ impl<'a> Table<'a> {
         writeln!(out, "\t{}", outcome.err().map_or(".", Untestable::name))
     }
 
-    fn keep(&mut self, variant: &Variant, p_value: PValue) {
-        let chromosome =
-            self.numbers.get(variant.chromosome.as_str()).copied().unwrap_or_else(|| {
-                self.scan.chromosomes.push(variant.chromosome.to_string());
-                let next = self.numbers.len();
-                *self.numbers.entry(variant.chromosome.to_string()).or_insert(next)
-            });
-        self.scan.tested.push(Tested { chromosome, position: variant.position, p_value });
-        if self.best.as_ref().is_none_or(|(best, _)| p_value < *best) {
-            self.best = Some((p_value, variant.to_string()));
-        }
-    }
-
     /// `tests` is the number of distinct tests, if variants share them.
     pub fn finish(
         mut self,
         name: String,
         tests: Option<usize>,
+        part: Option<&TablePart>,
+        outputs: &mut Outputs,
         summary: &mut Summary,
     ) -> Result<Scan, FileError> {
         self.file.flush().in_file(self.path)?;
-        for (reason, variants) in self.untested {
-            summary.tally(variants, "variant", &format!("Not tested for being {}", reason.name()));
-        }
-        let mut p_values: Vec<_> = self.scan.tested.iter().map(|each| each.p_value).collect();
-        let scan = Scan {
-            name,
-            tests: tests.unwrap_or(p_values.len()),
-            inflation: inflation(&mut p_values),
-            ..self.scan
-        };
-        if let Some((inflation, (least, variant))) = scan.inflation.zip(self.best) {
-            let hits = p_values.iter().filter(|p| p.value() < scan.threshold()).count();
-            summary.note(format!(
-                "Tested {}; genomic inflation factor {inflation:.3}",
-                count(p_values.len(), "variant")
-            ));
-            summary.note(format!(
-                "Below the Bonferroni threshold {:.2e}: {}; the least p-value is {least:.2}, at {}",
-                scan.threshold(),
-                count(hits, "variant"),
-                base::words::quoted(variant)
-            ));
-        }
-        Ok(scan)
+        let tests = tests.unwrap_or(self.findings.tested());
+        let Some(part) = part else { return Ok(self.findings.finish(name, tests, summary)) };
+        let bytes = self.file.get_ref().metadata().in_file(self.path)?.len();
+        part.write((self.path, bytes), &name, tests, outputs, summary)?;
+        // A threshold for this part's tests alone would be too lenient.
+        Ok(self.findings.finish(name, part.all, &mut Summary::default()))
     }
 }

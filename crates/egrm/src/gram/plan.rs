@@ -16,6 +16,9 @@ use crate::rows::Rows;
 /// The most times that groups are made of groups.
 pub const DEPTH: usize = 3;
 
+/// A run of a coalescent ARG has at least this many clades for each group.
+const CLADES_PER_GROUP: usize = 8;
+
 /// What a plan is for. Costs are in passes of one clade over one column, in the cache.
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -25,6 +28,8 @@ pub struct Shape {
     pub depth: usize,
     /// The most lines that a matrix of groups may have.
     pub budget: usize,
+    /// Runs are kept short enough to have fewer groups than this.
+    pub most_groups: usize,
     /// Group runs of this size even at a loss, as tests on small inputs must.
     pub forced_run: Option<usize>,
 }
@@ -33,7 +38,8 @@ impl Shape {
     /// The weighted clades in a run: about where spreading it costs as much as working it out.
     fn run(self) -> usize {
         let factor = if self.depth == 0 { 4.0 } else { 3.0 };
-        self.forced_run.unwrap_or((factor * ((self.rows * self.leaves) as f64).sqrt()) as usize)
+        let best = (factor * ((self.rows * self.leaves) as f64).sqrt()) as usize;
+        self.forced_run.unwrap_or(best.min(self.most_groups.saturating_mul(CLADES_PER_GROUP)))
     }
 
     /// The kernel's live rows outgrow the cache as the leaves pass a few thousand.
@@ -68,8 +74,8 @@ impl Plan {
     pub fn new(dag: &Dag, shape: Shape) -> Self {
         let cost = |run: &Grouped| run.plan.cost + shape.spreading_cost(run.groups());
         let pays = |cost, clades| shape.forced_run.is_some() || cost < shape.kernel_cost(clades);
-        let worth_trying =
-            shape.depth < DEPTH && pays(shape.spreading_cost(shape.leaves / 4), shape.run());
+        let groups = (shape.leaves / 4).min(shape.most_groups);
+        let worth_trying = shape.depth < DEPTH && pays(shape.spreading_cost(groups), shape.run());
         let runs = if worth_trying { runs(dag, shape) } else { Vec::new() };
         let grouped = runs.into_par_iter().map(|run| Grouped::new(dag, run, shape));
         let runs: Vec<_> = grouped

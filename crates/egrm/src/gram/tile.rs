@@ -58,7 +58,7 @@ impl<'a> Tile<'a> {
         let (start, end) = (band.rows.start, band.rows.end);
         for (first, plane) in self.planes() {
             // Left of the first row's diagonal, all the rows have whole lines.
-            let whole = if start + first + LINE <= end { start + first } else { 0 };
+            let whole = if start + first + LINE <= end { (start + first) / LINE * LINE } else { 0 };
             for (index, &square) in plane[..whole].as_chunks().0.iter().enumerate() {
                 for (lane, line) in simd.transpose(square).into_iter().enumerate() {
                     let entries = &mut band.row_mut(start + first + lane).as_chunks_mut().0[index];

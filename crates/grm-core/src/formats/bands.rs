@@ -1,18 +1,28 @@
 //! Writing a matrix band by band, with the encoding spread over threads.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use base::output::Outputs;
 use base::{FileError, InFile, Progress};
 use flate2::{Compression, write::GzEncoder};
 use rayon::prelude::*;
 
 use super::WriteError;
+use crate::Trapezoid;
 
 /// The entries in a band: few enough that its bytes are still in cache when they are written.
 const BAND_ENTRIES: usize = 1 << 17;
+
+/// Rows of a matrix, with the weights that GCTA's formats hold beside them.
+#[derive(Clone, Copy)]
+pub struct Weighted<'a> {
+    pub values: &'a Trapezoid,
+    pub weight: Option<f64>,
+    pub pair_weights: Option<&'a [f32]>,
+}
 
 /// A file being written, under the name that errors should show.
 pub struct Sink<'a> {
@@ -23,8 +33,9 @@ pub struct Sink<'a> {
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(file: File, path: &Path) -> Self {
-        Self { file, path: path.to_owned(), gzip: false, progress: Progress::NONE }
+    pub fn create(path: &Path, outputs: &mut Outputs) -> Result<Self, FileError> {
+        let (file, path) = (outputs.create(path)?, path.to_owned());
+        Ok(Self { file, path, gzip: false, progress: Progress::NONE })
     }
 
     pub fn reporting(self, progress: Progress<'a>) -> Self {
@@ -40,23 +51,34 @@ impl<'a> Sink<'a> {
         (&self.file).write_all(bytes).in_file(&self.path)
     }
 
-    /// Writes the bytes that `encode` appends for each band of the `n` rows.
+    pub fn write_at(&self, place: u64, bytes: &[u8]) -> Result<(), FileError> {
+        (&self.file).seek(SeekFrom::Start(place)).in_file(&self.path)?;
+        self.write(bytes)
+    }
+
+    /// The bytes written so far.
+    pub fn len(&self) -> Result<u64, FileError> {
+        Ok(self.file.metadata().in_file(&self.path)?.len())
+    }
+
+    /// Writes the bytes that `encode` appends for each band of `rows`.
     pub fn write_rows(
         &self,
-        n: usize,
+        rows: Range<usize>,
         encode: impl Fn(Range<usize>, &mut Vec<u8>) + Sync,
     ) -> Result<(), WriteError> {
-        self.write_bands(n, (BAND_ENTRIES / n.max(1)).next_multiple_of(16).max(16), encode)
+        let height = (BAND_ENTRIES / rows.end.max(1)).next_multiple_of(16).max(16);
+        self.write_bands(rows, height, encode)
     }
 
     /// The same, for bands of `height` rows.
     pub fn write_bands(
         &self,
-        n: usize,
+        rows: Range<usize>,
         height: usize,
         encode: impl Fn(Range<usize>, &mut Vec<u8>) + Sync,
     ) -> Result<(), WriteError> {
-        let starts: Vec<_> = (0..n).step_by(height).collect();
+        let (n, starts): (_, Vec<_>) = (rows.end, rows.step_by(height).collect());
         let batch = rayon::current_num_threads();
         let (mut filling, mut full) = (vec![Vec::new(); batch], vec![Vec::new(); batch]);
         for starts in starts.chunks(batch).chain([&[][..]]) {

@@ -6,7 +6,7 @@ use base::table::{Row, Separator, Table};
 use base::{FileError, memory};
 use samples::Samples;
 
-use super::bands::Sink;
+use super::bands::{Sink, Weighted};
 use super::{WriteError, checked};
 use crate::{Matrix, Triangle};
 
@@ -39,16 +39,17 @@ pub fn read(file: File, samples: Samples) -> Result<Matrix, FileError> {
 }
 
 /// Values have float32's digits, as in `.grm.bin`.
-pub fn write(sink: Sink, matrix: &Matrix) -> Result<(), WriteError> {
-    let shared = zmij::Buffer::new().format(matrix.weight.unwrap_or(1.0) as f32).to_owned();
-    sink.write_rows(matrix.samples.len(), |rows, bytes| {
+pub fn write(sink: &Sink, weighted: Weighted) -> Result<(), WriteError> {
+    let Weighted { values, weight, pair_weights } = weighted;
+    let shared = zmij::Buffer::new().format(weight.unwrap_or(1.0) as f32).to_owned();
+    sink.write_rows(values.rows(), |rows, bytes| {
         let (mut column, mut count, mut digits) =
             (itoa::Buffer::new(), zmij::Buffer::new(), zmij::Buffer::new());
         for i in rows {
             let row = (i + 1).to_string();
-            for (j, &value) in matrix.values.row(i).iter().enumerate() {
-                let weight = match matrix.pair_weights() {
-                    Some(weights) => count.format(weights[Triangle::entries(i) + j]),
+            for (j, &value) in values.row(i).iter().enumerate() {
+                let weight = match pair_weights {
+                    Some(weights) => count.format(weights[values.places(i..i).start + j]),
                     None => &shared,
                 };
                 let cells = [&row, column.format(j + 1), weight, digits.format(value as f32)];

@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 
 use base::output::{Outputs, with_suffix, without_suffix};
 use base::{FileError, InFile, Progress};
-use samples::{SampleId, Samples};
+use samples::Samples;
 
-use super::bands::{Sink, push_line};
 use super::sidecar::Sidecar;
-use super::{Format, Settings, WriteError, ids, sparse, tsv};
-use crate::{Kind, Pair, Pairs};
+use super::{Format, PairsWriter, Settings, WriteError, ids, sparse, tsv};
+use crate::{Kind, Pairs};
 
 /// A layout of a list of pairs on disk.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -88,13 +87,13 @@ impl PairsFile {
         all.into_iter().flatten().collect()
     }
 
-    fn id_path(&self) -> Option<PathBuf> {
+    pub(super) fn id_path(&self) -> Option<PathBuf> {
         let prefix = without_suffix(&self.path, self.format.extension());
         let path = with_suffix(prefix.as_ref().unwrap_or(&self.path), ".grm.id");
         (self.format == PairsFormat::GrmSp).then_some(path)
     }
 
-    fn sidecar_path(&self) -> PathBuf {
+    pub(super) fn sidecar_path(&self) -> PathBuf {
         with_suffix(&self.path, ".json")
     }
 
@@ -104,8 +103,9 @@ impl PairsFile {
             return Err(FileError::new("only a .grm.sp is read as a matrix").in_file(&self.path));
         };
         let file = File::open(&self.path).in_file(&self.path)?;
+        let sidecar = Sidecar::read_whole(&self.sidecar_path())?;
         let pairs = sparse::read(file, ids::read(&id_path)?).in_file(&self.path)?;
-        match Sidecar::read(&self.sidecar_path())? {
+        match sidecar {
             Some(sidecar) => sidecar.apply_to_pairs(pairs).in_file(self.sidecar_path()),
             None => Ok((pairs, Settings::new())),
         }
@@ -114,20 +114,10 @@ impl PairsFile {
     /// What the JSON file beside a list adds to it, if there is one: the kind of the values; all
     /// the samples, including those in no pair; and the same samples as the list spells them.
     pub fn roster(&self) -> Result<Option<(Kind, Samples, Samples)>, FileError> {
-        #[derive(serde::Deserialize)]
-        struct Roster {
-            kind: Kind,
-            ids: Vec<String>,
-            #[serde(default)]
-            fids: Vec<Option<String>>,
-        }
         let path = self.sidecar_path();
-        let Some(sidecar) = Sidecar::read(&path)? else { return Ok(None) };
-        let Roster { kind, ids, fids } =
-            serde_json::from_slice(&sidecar.json()).map_err(FileError::new).in_file(&path)?;
-        let fids = fids.into_iter().chain(std::iter::repeat(None));
+        let Some(sidecar) = Sidecar::read_whole(&path)? else { return Ok(None) };
+        let (samples, (kind, ..)) = (sidecar.own_samples().in_file(&path)?, sidecar.into_labels());
         let distinct = |ids: Vec<_>| Samples::new(ids).map_err(FileError::new).in_file(&path);
-        let samples = distinct(fids.zip(ids).map(|(fid, iid)| SampleId { fid, iid }).collect())?;
         let labels = if self.format == PairsFormat::List { tsv::labels } else { ids::labels };
         Ok(Some((kind, samples.clone(), distinct(labels(&samples))?)))
     }
@@ -145,50 +135,9 @@ impl PairsFile {
         outputs: &mut Outputs,
         progress: Progress,
     ) -> Result<(), WriteError> {
-        let mut sink = |path: &Path| Ok::<_, FileError>(Sink::new(outputs.create(path)?, path));
-        let main = sink(&self.path)?.reporting(progress);
-        let names = self.names(&pairs.samples).in_file(&self.path)?;
-        let columns = if self.format == PairsFormat::Kin0 { columns } else { &[] };
-        if self.format == PairsFormat::Kin0 {
-            let others: String = columns.iter().map(|(name, _)| format!("{name}\t")).collect();
-            main.write(format!("#FID1\tIID1\tFID2\tIID2\t{others}KINSHIP\n").as_bytes())?;
-        }
-        main.write_bands(pairs.pairs.len(), 1 << 13, |range, bytes| {
-            for index in range {
-                let pair @ Pair { i, j, value } = pairs.pairs[index];
-                if self.format == PairsFormat::GrmSp {
-                    sparse::push(&pair, bytes);
-                } else if i != j {
-                    bytes.extend([i, j].iter().flat_map(|&row| names[row as usize].as_bytes()));
-                    columns.iter().for_each(|(_, values)| push_cell(values[index], bytes));
-                    push_line(&[value], bytes);
-                }
-            }
-        })?;
-        if let Some(path) = self.id_path() {
-            sink(&path)?.write(ids::text(&pairs.samples, false).in_file(&path)?.as_bytes())?;
-        }
-        let sidecar = Sidecar::new(&pairs.samples, pairs.kind, None, settings);
-        Ok(sink(&self.sidecar_path())?.write(&sidecar.json())?)
+        let names: Vec<_> = columns.iter().map(|&(name, _)| name).collect();
+        let writer = PairsWriter::create(self, &pairs.samples, &names, None, outputs, progress)?;
+        writer.write(&pairs.pairs, columns)?;
+        Ok(writer.finish(pairs.kind, settings, outputs)?)
     }
-
-    /// The cells that name each sample, with a tab after each.
-    fn names(&self, samples: &Samples) -> Result<Vec<String>, FileError> {
-        if self.format == PairsFormat::List {
-            return Ok(tsv::labels(samples)
-                .iter()
-                .map(|SampleId { iid, .. }| format!("{iid}\t"))
-                .collect());
-        }
-        Ok(ids::text(samples, false)?.lines().map(|line| format!("{line}\t")).collect())
-    }
-}
-
-/// Counts are written whole, and other numbers with float32's digits.
-fn push_cell(value: f64, bytes: &mut Vec<u8>) {
-    match value.fract() {
-        0.0 => bytes.extend_from_slice(itoa::Buffer::new().format(value as i64).as_bytes()),
-        _ => bytes.extend_from_slice(zmij::Buffer::new().format(value as f32).as_bytes()),
-    }
-    bytes.push(b'\t');
 }

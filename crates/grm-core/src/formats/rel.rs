@@ -9,7 +9,7 @@ use samples::Samples;
 
 use super::bands::{Sink, push_line};
 use super::{WriteError, checked, square};
-use crate::{Matrix, Triangle};
+use crate::{Matrix, Trapezoid, Triangle};
 
 /// Only the lower triangle is read, since PLINK's `square0` has zeros above it.
 pub fn read_text(file: File, samples: Samples) -> Result<Matrix, FileError> {
@@ -58,6 +58,6 @@ pub fn read_binary(mut file: File, samples: Samples) -> Result<Matrix, FileError
     checked(samples, values)
 }
 
-pub fn write_text(sink: Sink, matrix: &Triangle) -> Result<(), WriteError> {
-    sink.write_rows(matrix.n(), |rows, bytes| rows.for_each(|i| push_line(matrix.row(i), bytes)))
+pub fn write_text(sink: &Sink, values: &Trapezoid) -> Result<(), WriteError> {
+    sink.write_rows(values.rows(), |rows, bytes| rows.for_each(|i| push_line(values.row(i), bytes)))
 }

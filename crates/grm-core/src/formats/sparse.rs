@@ -8,7 +8,7 @@ use samples::Samples;
 
 use super::WriteError;
 use super::bands::{Sink, push_line};
-use crate::{Kind, Matrix, Pair, Pairs};
+use crate::{Kind, Pair, Pairs, Trapezoid};
 
 pub fn read(file: File, samples: Samples) -> Result<Pairs, FileError> {
     let mut table = Table::with_separator(file, Separator::Blanks)?;
@@ -50,9 +50,9 @@ pub fn push(pair: &Pair, bytes: &mut Vec<u8>) {
     push_line(&[pair.value], bytes);
 }
 
-pub fn write(sink: Sink, matrix: &Matrix) -> Result<(), WriteError> {
-    sink.write_rows(matrix.samples.len(), |rows, bytes| {
+pub fn write(sink: &Sink, values: &Trapezoid) -> Result<(), WriteError> {
+    sink.write_rows(values.rows(), |rows, bytes| {
         let listed = |pair: &Pair| pair.value != 0.0 || pair.i == pair.j;
-        rows.flat_map(|i| matrix.entries(i)).filter(listed).for_each(|pair| push(&pair, bytes));
+        rows.flat_map(|i| values.pairs(i)).filter(listed).for_each(|pair| push(&pair, bytes));
     })
 }

@@ -6,7 +6,7 @@ use base::FileError;
 
 use super::WriteError;
 use super::bands::{Sink, push_words};
-use crate::Triangle;
+use crate::{Trapezoid, Triangle};
 
 /// Programs round the two halves of a symmetric matrix apart by less than this share.
 const ROUNDING: f64 = 1e-4;
@@ -61,10 +61,31 @@ pub fn read_floats(
 }
 
 /// Writes the whole square as little-endian float64.
-pub fn write_f64(sink: Sink, matrix: &Triangle) -> Result<(), WriteError> {
-    sink.write_rows(matrix.n(), |rows, bytes| {
+pub fn write_f64(sink: &Sink, matrix: &Triangle) -> Result<(), WriteError> {
+    sink.write_rows(0..matrix.n(), |rows, bytes| {
         let mut square = vec![0.0; rows.len() * matrix.n()];
         matrix.square_rows(rows.start, &mut square);
         push_words(square.iter().map(|value| value.to_le_bytes()), bytes);
     })
+}
+
+/// Puts rows, and their mirror image, in their places in the float64 square of side `n` that starts
+/// at byte `start`.
+pub fn write_mirrored(
+    sink: &Sink,
+    start: u64,
+    n: usize,
+    values: &Trapezoid,
+) -> Result<(), WriteError> {
+    let (rows, mut bytes) = (values.rows(), Vec::new());
+    for i in 0..rows.end {
+        let below = rows.start.max(i + 1)..rows.end;
+        let own = if rows.contains(&i) { values.row(i) } else { &[] };
+        let place = i * n + below.start - own.len();
+        bytes.clear();
+        push_words(own.iter().map(|value| value.to_le_bytes()), &mut bytes);
+        push_words(below.map(|j| values.row(j)[i].to_le_bytes()), &mut bytes);
+        sink.write_at(start + 8 * place as u64, &bytes)?;
+    }
+    Ok(())
 }

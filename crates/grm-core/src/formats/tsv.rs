@@ -55,14 +55,14 @@ pub fn read(file: File) -> Result<Matrix, FileError> {
     checked(samples, values)
 }
 
-pub fn write(sink: Sink, matrix: &Matrix) -> Result<(), WriteError> {
+pub fn write(sink: &Sink, matrix: &Matrix) -> Result<(), WriteError> {
     let quote = |id: SampleId| match id.iid.contains('"') {
         true => format!("\"{}\"", id.iid.replace('"', "\"\"")),
         false => id.iid,
     };
     let names: Vec<_> = labels(&matrix.samples).into_iter().map(quote).collect();
     sink.write(format!("id\t{}\n", names.join("\t")).as_bytes())?;
-    sink.write_rows(names.len(), |rows, bytes| {
+    sink.write_rows(0..names.len(), |rows, bytes| {
         let mut square = vec![0.0; rows.len() * names.len()];
         matrix.values.square_rows(rows.start, &mut square);
         for (name, values) in names[rows].iter().zip(square.chunks_exact(names.len())) {
