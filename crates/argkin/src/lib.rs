@@ -78,9 +78,7 @@ fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
             Simulation::Trait(options) => sim::traits::run(options, progress),
             Simulation::Alignment(options) => sim::alignment::run(options, progress),
         },
-        Command::Merge(options) => {
-            options.run(|all| &mut all.output.overview, commands::merge::run, progress)
-        }
+        Command::Merge(options) => options.merge(progress),
         Command::Info(options) => {
             print(commands::info::run(options, progress)?).map(|()| Summary::default())
         }

@@ -1,6 +1,6 @@
 //! The mixed-model commands, and the plots that go with them.
 
-mod manhattan;
+pub mod manhattan;
 
 use base::Progress;
 use commands::lmm::{blup, gwas, reml};

@@ -36,6 +36,19 @@ impl<T: clap::Args + Clone> WithHeatMap<T> {
     }
 }
 
+impl WithHeatMap<commands::merge::Options> {
+    /// Joined tests get their Manhattan plot in place of a heat map.
+    pub fn merge(&self, progress: Progress) -> Result<Summary, Error> {
+        let Some(file) = self.plot.as_ref().filter(|_| self.options.has_tests()) else {
+            return self.run(|all| &mut all.output.overview, commands::merge::run, progress);
+        };
+        file.check()?;
+        let mut draft = commands::merge::join_tests(&self.options, progress)?;
+        file.write(&crate::lmm::manhattan::draw(&draft.result), &mut draft.outputs)?;
+        Ok(draft.commit()?.1)
+    }
+}
+
 /// `argkin pca`, with its plots.
 #[derive(Debug, clap::Args)]
 pub struct Pca {
