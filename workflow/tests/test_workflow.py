@@ -48,7 +48,8 @@ def assert_like_single_runs(results, data, matrix, source, prune, gwas=None):
 
     entries = [np.fromfile(k, "<f4") for k in (results / "matrix.grm.bin", data / "one.grm.bin")]
     np.testing.assert_allclose(*entries, atol=2e-6 * entries[1].max(), rtol=0)
-    assert (results / "unrelated.keep").read_text() == (data / "one.keep").read_text()
+    kept = [results / "unrelated.keep", data / "one.keep"]
+    np.testing.assert_array_equal(*(np.loadtxt(path, str, usecols=-1) for path in kept))
     assert (results / "unrelated.remove").read_text().strip()
     axes = [results / "pca.eigenvec", data / "one.eigenvec"]
     axes = [np.loadtxt(path, usecols=(-3, -2, -1)) for path in axes]

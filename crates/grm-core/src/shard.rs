@@ -25,9 +25,6 @@ pub struct Shard {
 pub struct NotAShard;
 
 impl Shard {
-    /// The whole job.
-    pub const WHOLE: Self = Self { index: 1, count: 1 };
-
     /// Share `index` of `count`.
     pub fn new(index: u32, count: u32) -> Result<Self, NotAShard> {
         (1..=count).contains(&index).then_some(Self { index, count }).ok_or(NotAShard)
