@@ -3,7 +3,7 @@
 
 rule unrelated:
     input:
-        RELATIVES,
+        main=RELATIVES,
         description=DESCRIPTION,
     output:
         multiext("results/unrelated", ".keep", ".remove", ".families.tsv", ".json"),
@@ -12,10 +12,11 @@ rule unrelated:
     resources:
         mem_mb=list_mb,
     params:
+        argkin=ARGKIN,
         prefix=lambda wildcards, output: output[0].removesuffix(".keep"),
         words=words(lambda wildcards: [limit(), *options("prune")]),
     shell:
-        "{ARGKIN:q} prune {input[0]} {params.words:q} --threads 1 -o {params.prefix} 2> {log}"
+        "{params.argkin:q} prune {input.main} {params.words:q} --threads 1 -o {params.prefix} 2> {log}"
 
 
 rule pca:
@@ -25,18 +26,20 @@ rule pca:
         unrelated="results/unrelated.keep",
         description=DESCRIPTION,
     output:
-        multiext("results/pca", ".eigenvec", ".eigenval"),
+        "results/pca.eigenval",
+        main="results/pca.eigenvec",
     log:
         "logs/pca.log",
     threads: config["threads"]
     resources:
         mem_mb=request(analysis_bytes),
     params:
+        argkin=ARGKIN,
         words=relatedness("pca"),
         components=config["components"],
     shell:
-        "{ARGKIN:q} pca {params.words:q} --fit-on {input.unrelated} -k {params.components}"
-        " --threads {threads} -o {output[0]} 2> {log}"
+        "{params.argkin:q} pca {params.words:q} --fit-on {input.unrelated} -k {params.components}"
+        " --threads {threads} -o {output.main} 2> {log}"
 
 
 rule heritability:
@@ -54,10 +57,11 @@ rule heritability:
     resources:
         mem_mb=request(analysis_bytes),
     params:
+        argkin=ARGKIN,
         words=relatedness("reml"),
         model=words(lambda wildcards: model()),
     shell:
-        "{ARGKIN:q} reml {params.words:q} {params.model:q} --threads {threads} -o {output} 2> {log}"
+        "{params.argkin:q} reml {params.words:q} {params.model:q} --threads {threads} -o {output} 2> {log}"
 
 
 rule association_part:
@@ -68,19 +72,21 @@ rule association_part:
         "results/pca.eigenvec",
         description=DESCRIPTION,
     output:
-        temp(multiext("parts/association.{part}", ".tsv", ".tsv.json")),
+        temp("parts/association.{part}.tsv.json"),
+        main=temp("parts/association.{part}.tsv"),
     log:
         "logs/association.{part}.log",
     threads: config["threads"]
     resources:
         mem_mb=request(association_bytes),
     params:
+        argkin=ARGKIN,
         words=words(lambda wildcards: named(VARIANTS) + model() + options("gwas")),
         matrices=parts_by_chromosome(),
         parts=config["variant_parts"],
     shell:
-        "{ARGKIN:q} gwas {params.words:q} --grm {params.matrices}"
-        " --part {wildcards.part}/{params.parts} --threads {threads} -o {output[0]} 2> {log}"
+        "{params.argkin:q} gwas {params.words:q} --grm {params.matrices}"
+        " --part {wildcards.part}/{params.parts} --threads {threads} -o {output.main} 2> {log}"
 
 
 rule association:
@@ -93,5 +99,7 @@ rule association:
         "logs/association.log",
     resources:
         mem_mb=table_mb,
+    params:
+        argkin=ARGKIN,
     shell:
-        "{ARGKIN:q} merge {input.parts} --threads 1 -o {output} 2> {log}"
+        "{params.argkin:q} merge {input.parts} --threads 1 -o {output} 2> {log}"

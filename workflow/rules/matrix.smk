@@ -10,8 +10,10 @@ rule describe:
         "logs/describe.log",
     resources:
         mem_mb=first_input_mb,
+    params:
+        argkin=ARGKIN,
     shell:
-        "{ARGKIN:q} info --threads 1 -- {input:q} > {output} 2> {log}"
+        "{params.argkin:q} info --threads 1 -- {input:q} > {output} 2> {log}"
 
 
 rule matrix_part:
@@ -19,21 +21,23 @@ rule matrix_part:
         lambda wildcards: PIECES[wildcards.piece].values(),
         description=DESCRIPTION,
     output:
-        temp(multiext("parts/{piece}.{part}", *GCTA)),
+        temp(multiext("parts/{piece}.{part}", *GCTA[1:])),
+        main=temp("parts/{piece}.{part}.grm.bin"),
     log:
         "logs/{piece}.{part}.log",
     threads: config["threads"]
     resources:
         mem_mb=request(matrix_bytes),
     params:
+        argkin=ARGKIN,
         command="egrm" if IS_EGRM else "grm",
         words=words(lambda wildcards: named(PIECES[wildcards.piece]) + options("matrix")),
         parts=config["parts"],
         runner_mb=memory.RUNNER_MB,
     shell:
-        "{ARGKIN:q} {params.command} {params.words:q} --part {wildcards.part}/{params.parts}"
+        "{params.argkin:q} {params.command} {params.words:q} --part {wildcards.part}/{params.parts}"
         " --memory $(({resources.mem_mb} - {params.runner_mb}))M --threads {threads}"
-        " -o {output[0]} 2> {log}"
+        " -o {output.main} 2> {log}"
 
 
 rule matrix:
@@ -42,30 +46,36 @@ rule matrix:
         parts=matrix_parts(ends=GCTA[:1]),
         description=DESCRIPTION,
     output:
-        MATRIX,
+        MATRIX[1:],
+        main=MATRIX[0],
     log:
         "logs/matrix.log",
     threads: 2
     resources:
         mem_mb=request(merge_bytes),
+    params:
+        argkin=ARGKIN,
     shell:
-        "{ARGKIN:q} merge {input.parts} --threads {threads} -o {output[0]} 2> {log}"
+        "{params.argkin:q} merge {input.parts} --threads {threads} -o {output.main} 2> {log}"
 
 
 rule sparse_matrix:
     input:
-        MATRIX,
+        MATRIX[1:],
+        main=MATRIX[0],
         description=DESCRIPTION,
     output:
-        multiext("results/relatives", ".grm.sp", ".grm.id", ".grm.sp.json"),
+        multiext("results/relatives", ".grm.id", ".grm.sp.json"),
+        main="results/relatives.grm.sp",
     log:
         "logs/relatives.log",
     resources:
         mem_mb=request(merge_bytes),
     params:
+        argkin=ARGKIN,
         cutoff=config.get("cutoff"),
     shell:
-        "{ARGKIN:q} merge {input[0]} --cutoff={params.cutoff} --threads 1 -o {output[0]} 2> {log}"
+        "{params.argkin:q} merge {input.main} --cutoff={params.cutoff} --threads 1 -o {output.main} 2> {log}"
 
 
 rule kinship_part:
@@ -73,20 +83,22 @@ rule kinship_part:
         VARIANTS.values(),
         description=DESCRIPTION,
     output:
-        temp(multiext("parts/kinship.{part}", ".kin0", ".kin0.json")),
+        temp("parts/kinship.{part}.kin0.json"),
+        main=temp("parts/kinship.{part}.kin0"),
     log:
         "logs/kinship.{part}.log",
     threads: config["threads"]
     resources:
         mem_mb=request(kinship_bytes),
     params:
+        argkin=ARGKIN,
         words=words(lambda wildcards: named(VARIANTS) + options("kinship")),
         parts=config["parts"],
         # A little under the degree's limit, which prune applies.
         cutoff=0.9 * 2 ** -(config["degree"] + 1.5),
     shell:
-        "{ARGKIN:q} grm {params.words:q} --method king --cutoff {params.cutoff}"
-        " --part {wildcards.part}/{params.parts} --threads {threads} -o {output[0]} 2> {log}"
+        "{params.argkin:q} grm {params.words:q} --method king --cutoff {params.cutoff}"
+        " --part {wildcards.part}/{params.parts} --threads {threads} -o {output.main} 2> {log}"
 
 
 rule kinship:
@@ -95,10 +107,13 @@ rule kinship:
         parts=numbered("parts/kinship.{}.kin0", "parts"),
         description=DESCRIPTION,
     output:
-        multiext("results/relatives", ".kin0", ".kin0.json"),
+        "results/relatives.kin0.json",
+        main="results/relatives.kin0",
     log:
         "logs/relatives.log",
     resources:
         mem_mb=request(merge_bytes),
+    params:
+        argkin=ARGKIN,
     shell:
-        "{ARGKIN:q} merge {input.parts} --threads 1 -o {output[0]} 2> {log}"
+        "{params.argkin:q} merge {input.parts} --threads 1 -o {output.main} 2> {log}"

@@ -3,6 +3,7 @@ replaces the local executor's flags."""
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -128,7 +129,6 @@ def test_a_rerun_after_a_killed_job_gives_the_same_bytes(data, of_args):
 
 def test_the_linter_asks_only_for_environments(data):
     # Each rule runs one program, which needs no Conda environment or container.
-    run = snakemake(data / "lint", configuration(data, "args", "trees"), "--lint", "json")
-    report = json.loads(run.stdout)
-    titles = {lint["title"] for each in report.values() for item in each for lint in item["lints"]}
+    run = snakemake(data / "lint", configuration(data, "args", "trees"), "--lint")
+    titles = set(re.findall(r"^ +\* (.*):$", run.stdout + run.stderr, re.M))
     assert titles == {"Specify a conda environment or container for each rule."}
