@@ -31,6 +31,11 @@ MATRIX = [f"results/matrix{end}" for end in GCTA]
 RELATIVES = "results/relatives" + (".grm.sp" if "cutoff" in config else ".kin0")
 TABLES = [config["pheno"], *config["covar"]] if "pheno" in config else []
 
+# Snakemake passes the names of a job's inputs through a shell on its way to Slurm.
+for path in [*SOURCES.values(), *VARIANTS.values(), *TABLES]:
+    if set(path) & set('$`"\\'):
+        raise WorkflowError(f"a shell would interpret the name {path}; rename the file")
+
 
 wildcard_constraints:
     piece=r"\w+",

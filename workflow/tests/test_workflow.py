@@ -41,7 +41,7 @@ def finish(folder, config):
 
 
 def assert_like_single_runs(results, data, matrix, source, prune, gwas=None):
-    model = "--pheno 'y $(1).tsv' --covar one.eigenvec"
+    model = "--pheno 'y (1).tsv' --covar one.eigenvec"
     argkin(data, f"{matrix} {source} -o one.grm.bin")
     argkin(data, f"prune {prune} -o one")
     argkin(data, f"pca {source} --fit-on one.keep -k 3 -o one.eigenvec")
@@ -74,7 +74,7 @@ def data(tmp_path_factory):
         size = "--individuals 120 --length 5e5 --mutation-rate 1e-8"
         argkin(folder, f"sim arg {size} --seed {name} -o {name}.trees")
         argkin(folder, f"convert {name}={name}.trees -o {name}.bed")
-    argkin(folder, "sim trait 1.bed 2.bed --heritability 0.6 --seed 1 -o 'y $(1).tsv'")
+    argkin(folder, "sim trait 1.bed 2.bed --heritability 0.6 --seed 1 -o 'y (1).tsv'")
     (folder / "killer").write_text(KILLER.format(shlex.quote(ARGKIN)))
     (folder / "killer").chmod(0o755)
     return folder
@@ -83,7 +83,7 @@ def data(tmp_path_factory):
 def configuration(data, key, extension):
     return {
         key: {name: str(data / f"{name}.{extension}") for name in "12"},
-        "pheno": str(data / "y $(1).tsv"),
+        "pheno": str(data / "y (1).tsv"),
         "argkin": str(data / "killer"),
         "parts": 3,
         "variant_parts": 3,
@@ -125,6 +125,12 @@ def test_a_rerun_after_a_killed_job_gives_the_same_bytes(data, of_args):
     assert found == expected
     assert (folder / "logs/chr1.1.log").stat().st_mtime_ns == finished
     assert not list(folder.glob("parts/.argkin-*"))
+
+
+def test_a_name_that_a_shell_would_expand_is_refused(data):
+    config = configuration(data, "args", "trees") | {"pheno": "$HOME.tsv"}
+    run = snakemake(data / "refused", config, "--dry-run")
+    assert run.returncode != 0 and "rename the file" in run.stdout + run.stderr
 
 
 def test_the_linter_asks_only_for_environments(data):
