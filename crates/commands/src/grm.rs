@@ -1,24 +1,24 @@
 //! `argkin grm`: the classic relationship matrices of genotypes.
 
-use std::io::BufWriter;
+mod job;
+
 use std::path::PathBuf;
 
-use base::{InFile, Progress, memory};
-use genotypes::{Filter, Genotypes};
-use grm_canonical::{Method, Part, Split};
+use base::Progress;
+use grm_canonical::{Method, Split};
+use grm_core::Kind;
 use grm_core::formats::{PairsFormat, Settings};
-use grm_core::{Kind, Matrix};
 
-use crate::definition::note_report;
-use crate::destination::note_pairs;
-use crate::variants::note_pass;
+pub use crate::destination::Portion;
+use crate::destination::{Passes, Work};
 use crate::{
-    Draft, Error, GrmDefinition, Input, MatrixOutput, Overviews, SampleOptions, Summary,
-    VariantOptions, VariantWeights, ranges,
+    Draft, Error, GrmDefinition, Input, MatrixOutput, Overviews, SampleOptions, VariantOptions,
+    VariantWeights, ranges,
 };
+use job::Job;
 
-/// What a listed pair takes in memory until it is written.
-const BYTES_PER_PAIR: f64 = 56.0;
+/// Each row has its tables of sums made, which costs about this share of a full row's entries.
+const ROW_OVERHEAD: f64 = 0.03;
 
 /// The options of [`run`].
 #[derive(Debug, Clone, PartialEq, Default, clap::Args)]
@@ -53,6 +53,9 @@ pub struct Options {
     /// For ldak, also write the weights, as LDAK's weights.all
     #[arg(long, value_name = "FILE", conflicts_with = "snp_weights")]
     pub save_weights: Option<PathBuf>,
+    /// Which rows, and how many at a time.
+    #[command(flatten)]
+    pub portion: Portion,
 }
 
 impl Options {
@@ -107,81 +110,22 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Er
         .chain(&options.save_weights)
         .try_for_each(|path| outputs.check(path))?;
 
+    let passes = Passes::of(Work {
+        portion: options.portion,
+        files: std::slice::from_ref(output),
+        inputs: outputs.protected(),
+        overhead: ROW_OVERHEAD,
+        options: format!("{variants:?}{:?}", options.definition),
+    })?;
+
     let mut job = Job { options, definition, filter, genotypes, draft };
     let only_pairs = output.list().is_some_and(|(file, _)| file.format() != PairsFormat::GrmSp);
-    match method {
-        Method::King if only_pairs && !output.overview && options.split() == Split::Whole => {
-            job.list_relatives(progress)
+    match passes {
+        Some(passes) if method == Method::King && only_pairs && options.split() == Split::Whole => {
+            job.list_relatives(&passes, progress)
         }
-        _ => job.write_matrices(progress),
+        passes => job.write_matrices(passes, progress),
     }
     .map_err(|error| error.in_inputs(inputs))?;
     Ok(job.draft)
-}
-
-struct Job<'a> {
-    options: &'a Options,
-    definition: grm_canonical::Options,
-    filter: Filter,
-    genotypes: Genotypes,
-    draft: Draft<Overviews>,
-}
-
-impl Job<'_> {
-    /// KING's pairs, with no N×N array.
-    fn list_relatives(&mut self, progress: Progress) -> Result<(), Error> {
-        let Some((file, cutoff)) = self.options.output.list() else { return Ok(()) };
-        let pairs = 0.5 * (self.genotypes.samples().len() as f64).powi(2);
-        if cutoff.is_infinite()
-            && let Err(error) = memory::require(pairs * BYTES_PER_PAIR)
-        {
-            return Err(base::FileError::new(format!(
-                "a list of all pairs {error}; give a --cutoff"
-            ))
-            .into());
-        }
-        let king = grm_canonical::king_pairs(&self.genotypes, &self.filter, cutoff, progress)?;
-        note_pass(&king.genotypes, &mut self.draft.summary);
-        note_pairs(&king.pairs, cutoff, &mut self.draft.summary);
-        let settings = self.options.settings(&self.definition, None);
-        Ok(file.write(
-            &king.pairs,
-            &king.columns(),
-            &settings,
-            &mut self.draft.outputs,
-            progress,
-        )?)
-    }
-
-    fn write_matrices(&mut self, progress: Progress) -> Result<(), Error> {
-        let Self { options, definition, filter, genotypes, draft } = self;
-        // What was read is known only after the pass, but is told before what was computed.
-        let mut summary: Summary = std::mem::take(&mut draft.summary);
-        let write = |part: Part, matrix: Matrix| {
-            let tag = (part != Part::Whole).then(|| part.to_string());
-            draft.summary.note_matrix(&matrix, tag.as_deref());
-            let settings = options.settings(definition, tag.as_deref());
-            options.output.tagged(tag.as_deref()).write(
-                &matrix,
-                tag.as_deref(),
-                &settings,
-                draft,
-                progress,
-            )
-        };
-        let report = grm_canonical::grm_parts(
-            genotypes,
-            filter,
-            definition,
-            &options.split(),
-            progress,
-            write,
-        )?;
-        note_report(&report, &mut summary);
-        draft.summary.notes.splice(..0, summary.notes);
-        if let (Some(path), Some(weights)) = (&options.save_weights, &report.ld_weights) {
-            weights.write(BufWriter::new(draft.outputs.create(path)?)).in_file(path)?;
-        }
-        Ok(())
-    }
 }
