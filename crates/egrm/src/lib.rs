@@ -40,3 +40,5 @@ pub use error::Error;
 pub use matrix_free::{Forest, MatrixFree, Operator};
 pub use options::Options;
 pub use sweep::Part;
+// The crates whose types are in this one's interface.
+pub use {arg_core, base, grm_core, samples};
