@@ -20,9 +20,9 @@ pub mod output;
 mod progress;
 #[cfg(feature = "simd")]
 pub mod simd;
-#[cfg(feature = "files")]
+#[cfg(feature = "reading")]
 pub mod table;
-#[cfg(feature = "files")]
+#[cfg(feature = "reading")]
 pub mod text;
 pub mod words;
 
