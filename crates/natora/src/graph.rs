@@ -1,7 +1,5 @@
 //! The bare graph that the algorithms work on.
 
-use petgraph::unionfind::UnionFind;
-
 /// An undirected graph, as one array of neighbours.
 #[derive(Debug, Clone)]
 pub struct Graph {
@@ -66,20 +64,27 @@ impl Graph {
 
     /// Each vertex's connected component, numbered by first vertex, and the components' sizes.
     pub fn components(&self) -> (Vec<usize>, Vec<usize>) {
-        let mut joined = UnionFind::<u32>::new(self.len());
-        for v in 0..self.len() {
-            for u in self.neighbours(v).filter(|&u| u < v) {
-                joined.union(u as u32, v as u32);
+        const UNSEEN: usize = usize::MAX;
+        let (mut numbers, mut sizes, mut waiting) = (vec![UNSEEN; self.len()], vec![], vec![]);
+        for first in 0..self.len() {
+            if numbers[first] != UNSEEN {
+                continue;
             }
+            let (number, mut size) = (sizes.len(), 0);
+            numbers[first] = number;
+            waiting.push(first);
+            while let Some(v) = waiting.pop() {
+                size += 1;
+                for u in self.neighbours(v) {
+                    if numbers[u] == UNSEEN {
+                        numbers[u] = number;
+                        waiting.push(u);
+                    }
+                }
+            }
+            sizes.push(size);
         }
-        let (mut numbers, mut sizes) = (vec![None; self.len()], Vec::new());
-        let number = |root: u32| {
-            let number = *numbers[root as usize].get_or_insert(sizes.len());
-            sizes.resize(sizes.len().max(number + 1), 0);
-            sizes[number] += 1;
-            number
-        };
-        (joined.into_labeling().into_iter().map(number).collect(), sizes)
+        (numbers, sizes)
     }
 
     /// The members of each connected component, and its graph.

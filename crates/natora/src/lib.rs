@@ -5,11 +5,10 @@
 //! cutoff costs. Results depend on the IDs and values alone, not on their order or the threads.
 //!
 //! ```
-//! use base::Progress;
-//! use grm_core::{Kind, Pair, Pairs};
-//! use natora::{Network, Options};
+//! use natora::grm_core::{Kind, Pair, Pairs};
+//! use natora::{Network, Options, base::Progress, samples::Samples};
 //!
-//! let samples = samples::Samples::new(["mother", "father", "child"])?;
+//! let samples = Samples::new(["mother", "father", "child"])?;
 //! let pairs = vec![Pair { i: 2, j: 0, value: 0.25 }, Pair { i: 2, j: 1, value: 0.25 }];
 //! let network = Network::new(Pairs { samples, kind: Kind::Kinship, pairs }, 0.0884)?;
 //! let selection = natora::prune(&network, &Options::default(), Progress::NONE)?;
@@ -36,8 +35,11 @@ mod solver;
 pub use error::Error;
 pub use families::{Families, Family};
 pub use network::Network;
+#[cfg(feature = "petgraph")]
 pub use petgraph;
 pub use scale::Scale;
 pub use scan::{Loss, scan};
 pub use selection::{Method, Options, Selection, prune};
 pub use sets::{Sets, unrelated_sets};
+// The crates whose types are in this one's interface.
+pub use {base, grm_core, samples};

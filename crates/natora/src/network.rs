@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use grm_core::{Pair, Pairs};
+#[cfg(feature = "petgraph")]
 use petgraph::graph::UnGraph;
 use rayon::prelude::*;
 use samples::{SampleId, Samples};
@@ -108,6 +109,7 @@ impl Network {
     }
 
     /// The network for petgraph's algorithms. A node's index is its row.
+    #[cfg(feature = "petgraph")]
     pub fn to_petgraph(&self) -> UnGraph<&SampleId, f64> {
         let mut graph = UnGraph::with_capacity(self.samples().len(), self.pair_count());
         self.samples().iter().for_each(|id| _ = graph.add_node(id));
