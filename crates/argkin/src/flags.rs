@@ -55,7 +55,10 @@ pub enum Command {
     #[command(after_help = "Example:\n  argkin convert cohort.vcf.gz --ld-prune 0.2 -o pruned.bed")]
     Convert(Box<commands::convert::Options>),
     /// Simulate genealogies, mutations, pedigrees, traits and alignments
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example:\n  argkin sim arg --individuals 500 --length 1e7 -o cohort.trees"
+    )]
     Sim(Box<Simulation>),
     /// Average matrices by their weights, or convert one to another format
     #[command(after_help = "Example:\n  argkin merge chr1.grm.bin chr2.grm.bin -o genome.npy")]
@@ -63,6 +66,8 @@ pub enum Command {
     /// Say what a file is, and what argkin would make of it
     #[command(after_help = "Example:\n  argkin info cohort.trees")]
     Info(commands::info::Options),
+    #[command(flatten)]
+    Manual(crate::manual::Command),
 }
 
 #[derive(Debug, Subcommand)]
@@ -94,5 +99,5 @@ pub enum Simulation {
 
 #[test]
 fn the_flags_are_consistent() {
-    <Flags as clap::CommandFactory>::command().debug_assert();
+    crate::command().debug_assert();
 }

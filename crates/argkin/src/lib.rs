@@ -1,11 +1,19 @@
 //! argkin's command line: flags, a progress bar and exit codes, over the `commands` crate.
 //!
 //! ```
+//! let folder = tempfile::tempdir()?;
+//! let [tree, matrix] = ["tree.nwk", "k.tsv"].map(|name| folder.path().join(name).display().to_string());
+//! std::fs::write(&tree, "((a:1,b:1):2,c:3);")?;
+//! assert_eq!(argkin::run(["argkin", "egrm", &tree, "-o", &matrix]), 0);
+//! assert_eq!(std::fs::read_to_string(matrix)?.lines().count(), 4);
+//!
 //! assert_eq!(argkin::run(["argkin", "info", "no-such-file.trees"]), 1);
+//! # Ok::<(), std::io::Error>(())
 //! ```
 
 mod flags;
 mod lmm;
+mod manual;
 mod pictures;
 mod plots;
 mod prune;
@@ -15,11 +23,16 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use base::{FileError, Progress};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use commands::{Error, Summary, sim};
 
 use flags::{Command, Flags, Simulation};
 use terminal::Terminal;
+
+/// Every command and flag, from which the help, the completions and the man pages are made.
+pub fn command() -> clap::Command {
+    Flags::command()
+}
 
 /// Runs a command line, whose first word is the program's name. Returns the exit code: 0, 1 for
 /// bad input, 2 for bad usage, or 130 after Ctrl-C.
@@ -84,6 +97,7 @@ fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
         Command::Info(options) => {
             print(commands::info::run(options, progress)?).map(|()| Summary::default())
         }
+        Command::Manual(command) => command.run(),
     }
 }
 

@@ -41,7 +41,7 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         tree_map: Option<PlotFile>,
         #[command(flatten)]
-        options: limu::Options,
+        options: Box<limu::Options>,
     },
 }
 
@@ -52,7 +52,7 @@ impl Command {
             Self::Blup(options) => Ok(blup::run(options, progress)?.commit()?.1),
             Self::Limu { plot, tree_map, options } => {
                 plot.iter().chain(tree_map).try_for_each(PlotFile::check)?;
-                let options = limu::Options { map_trees: tree_map.is_some(), ..options.clone() };
+                let options = limu::Options { map_trees: tree_map.is_some(), ..*options.clone() };
                 let mut draft = limu::run(&options, progress)?;
                 if let Some(file) = plot {
                     file.write(&manhattan::draw(&draft.result.scan), &mut draft.outputs)?;
