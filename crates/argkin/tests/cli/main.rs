@@ -4,6 +4,7 @@ mod bad_input;
 mod egrm;
 mod grm;
 mod lmm;
+mod manual;
 mod merge;
 mod pca;
 mod prune;
