@@ -36,7 +36,14 @@ fn write_strains(sandbox: &Sandbox) {
     sandbox.run("sim alignment tree.nwk --model binary --rate 0.02 --sites 50 --seed 1 -o x.fasta");
     sandbox.run("convert x.fasta -o variants.vcf");
     sandbox.run("sim trait x.fasta --seed 1 -o strains.tsv");
-    sandbox.run("egrm tree.nwk --tmrca -o distances.tsv");
+
+    // Two strains on the ladder meet at the later one's step.
+    let mut distances = format!("\t{}\n", names.join("\t"));
+    for (i, name) in names.iter().enumerate() {
+        let row = (0..20).map(|j| format!("\t{}", if i == j { 0 } else { 2 * i.max(j) }));
+        distances += &format!("{name}{}\n", row.collect::<String>());
+    }
+    sandbox.write("distances.tsv", distances);
 
     let (mut genes, mut kmers) = (format!("Gene\t{}\n", names.join("\t")), String::new());
     for period in 1..6 {
