@@ -5,6 +5,7 @@ mod cluster;
 mod egrm;
 mod grm;
 mod lmm;
+mod manual;
 mod merge;
 mod pca;
 mod prune;
