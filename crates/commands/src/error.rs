@@ -109,7 +109,7 @@ impl From<OutOfMemory> for Error {
     fn from(error: OutOfMemory) -> Self {
         Self::Input(FileError::new(format!(
             "the result {error}; ask for fewer samples (--keep) or fewer results at once, or use a \
-             machine with more"
+             machine with more; egrm and grm also work in pieces, with --memory"
         )))
     }
 }

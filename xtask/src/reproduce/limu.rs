@@ -11,6 +11,7 @@ const TABLES: &[(&str, Table)] = &[
     ("heritability", heritability),
     ("polygenic", polygenic),
     ("calibration", calibration),
+    ("sites", sites),
 ];
 
 /// The paper's rivals and its LiMU, all with its refitted test; then argkin's default test.
@@ -194,6 +195,36 @@ fn calibration(study: &Study) -> anyhow::Result<()> {
         for (prior, row) in ["uniform", "coalescent"].iter().zip(cells.chunks(8)) {
             println!("| {tips} | {rate} | {prior} | {} |", row.join(" | "));
         }
+    }
+    Ok(())
+}
+
+/// The type I error of 467 samples under the coalescent, as more sites settle the tree.
+fn sites(study: &Study) -> anyhow::Result<()> {
+    header("sites | variable | true tree | mean p | max");
+    for sites in [400, 1200, 3600, 12_000] {
+        let figures = replicate(4, |seed| {
+            let mut data = study.data(
+                467,
+                &format!("--model binary --sites {sites} --rate 0.08"),
+                0.0,
+                seed,
+            )?;
+            data.draw(Model { causal: 0, ..SMALL }, 12)?;
+            study.sample("")?;
+            let (truth, combined) = (
+                data.test("--grm @true.tsv", ["p_value"])?,
+                data.test(SAMPLED, ["p_mean", "p_max"])?,
+            );
+            let variable =
+                Peers::variable_sites(&study.0.sequences("paper/seen.fasta")?).len() as f64;
+            Ok([variable]
+                .into_iter()
+                .chain(truth.iter().chain(&combined).flat_map(Tests::false_positives))
+                .collect())
+        })?;
+        let cells: Vec<_> = figures[1..].chunks(2).map(|levels| levels.join(" / ")).collect();
+        println!("| {sites} | {} | {} |", figures[0], cells.join(" | "));
     }
     Ok(())
 }

@@ -61,7 +61,9 @@ impl Mask {
         let (mut regions, mut unread) = (Vec::new(), None);
         let rows = Table::open(path)?.rows().in_file(path)?;
         if rows.is_empty() {
-            return Err(FileError::new("the file is empty; make it again, or drop --mask").in_file(path));
+            return Err(
+                FileError::new("the file is empty; make it again, or drop --mask").in_file(path)
+            );
         }
         for row in rows.iter().filter(|row| !row.cell(0).starts_with('#')) {
             match Region::of(row) {
