@@ -2,6 +2,7 @@
 
 mod draws;
 mod models;
+mod sampling;
 mod table;
 
 use std::path::PathBuf;
@@ -14,12 +15,11 @@ use genotypes::{Filter, Genotypes};
 use grm_core::Shard;
 use limu::{Combination, Patterns, Pool};
 use lmm_reml::association::Method;
-use tree_mcmc::Sites;
 
 use crate::input::one_of;
 use crate::lmm::scan::TablePart;
 use crate::lmm::{Scan, TraitOptions, shared_rows, traits};
-use crate::phylo::{self, ChainOptions, Data};
+use crate::phylo::ChainOptions;
 use crate::positions::Positions;
 use crate::source::Slice;
 use crate::{
@@ -31,8 +31,6 @@ pub use draws::TreeMap;
 use models::Job;
 
 const DEFAULT_MAX_TREES: u16 = 50;
-/// Enough for a consensus, a map, or a file to keep; the chains hold this many in any case.
-const FEWEST_SAMPLED: usize = 1000;
 
 const COMBINATIONS: &[(&str, Combination)] = &[
     ("mean", Combination::Mean),
@@ -80,9 +78,9 @@ pub struct Options {
     /// Use at most this many genealogies, evenly spaced [default: 50]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     pub max_trees: Option<u16>,
-    /// Which of the trees' p-values is the variant's
-    #[arg(long, default_value = "mean", value_parser = one_of(COMBINATIONS), ignore_case = true)]
-    pub combine: Combination,
+    /// Which of the trees' p-values is the variant's [default: mean; max if sampled from few sites]
+    #[arg(long, value_parser = one_of(COMBINATIONS), ignore_case = true)]
+    pub combine: Option<Combination>,
     /// Estimate the variance ratio again for each variant, as the paper does
     #[arg(long)]
     pub refit: bool,
@@ -197,43 +195,6 @@ impl Options {
         self.matrix().is_none() && !matches!(structure, Structure::Grm | Structure::None)
     }
 
-    fn sequences(&self) -> &Input {
-        self.alignment.as_ref().unwrap_or(&self.input)
-    }
-
-    fn open_sites(
-        &self,
-        positions: Option<&Positions>,
-        outputs: &mut Outputs,
-        summary: &mut Summary,
-        progress: Progress,
-    ) -> Result<Sites, Error> {
-        // Another file's sequences have their own names, as the tips of given trees do.
-        let own = SampleOptions { keep: self.samples.keep.clone(), ..SampleOptions::default() };
-        let samples = if self.alignment.is_some() { &own } else { &self.samples };
-        let data = Data { input: self.sequences(), samples, variants: &self.variants, positions };
-        let sites = self.chains.open(&data, outputs, summary, progress)?;
-        self.save_trees.iter().try_for_each(|path| phylo::check(path, outputs))?;
-        Ok(sites)
-    }
-
-    fn sample(
-        &self,
-        sites: &Sites,
-        most: usize,
-        outputs: &mut Outputs,
-        summary: &mut Summary,
-        progress: Progress,
-    ) -> Result<Draws, Error> {
-        let path = &self.sequences().path;
-        let posterior = self
-            .chains
-            .sample(sites, most.max(FEWEST_SAMPLED), summary, progress)
-            .map_err(|error| error.in_file(path))?;
-        self.save_trees.iter().try_for_each(|path| phylo::write(&posterior, path, outputs))?;
-        Ok(Draws::sampled(path, posterior.trees)?)
-    }
-
     fn alpha(&self) -> VariantWeights {
         VariantWeights { alpha: self.weights.alpha, ..VariantWeights::default() }
     }
@@ -334,7 +295,8 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Findings>, Err
         filter: &filter,
         results: &results,
         positions,
-        combination: options.combine,
+        combination: options
+            .combination(sites.as_ref().filter(|_| structure == Structure::Trees), &mut summary),
         part: part.as_ref(),
     };
     let scan =

@@ -107,7 +107,16 @@ fn limu_samples_the_trees_that_it_saves() {
     };
     // The frequency filter is for the tests alone.
     let own = limu(&format!("x.vcf {QUICK} --maf 0.25 --save-trees own.nex"));
-    super::assert_within(&own, &limu("x.vcf --maf 0.25 --trees own.nex --burnin 0"), 1e-5);
+    let given =
+        Table::of(&sandbox, "limu x.vcf --pheno y.csv --maf 0.25 --trees own.nex --burnin 0");
+    // Eight sites are too few for the mean of six samples' trees, and sixteen are enough.
+    super::assert_within(&own, &given.numbers("p_max"), 1e-5);
+    let doubled = |line: &str| line.repeat(if line.starts_with('>') { 1 } else { 2 }) + "\n";
+    sandbox.write("long.fasta", String::from_iter(sandbox.text("x.fasta").lines().map(doubled)));
+    for input in ["long.fasta", "x.fasta --combine mean"] {
+        let table = Table::of(&sandbox, &format!("limu {input} --pheno y.csv {QUICK}"));
+        assert_eq!(table.words("p_value"), table.words("p_mean"));
+    }
     sandbox.write("g.Rtab", "Gene\ta\tb\tc\td\te\tit's\nx\t1\t0\t1\t1\t0\t0\n");
     limu(&format!("g.Rtab --alignment x.fasta {QUICK} --save-trees other.nex"));
     assert_eq!(sandbox.text("own.nex"), sandbox.text("other.nex"));
