@@ -112,8 +112,10 @@ impl Block {
     /// Adds a variant with a call for each sample: 0, 1, 2 or [`MISSING`]; or, if the variant is
     /// [haploid](Variant::haploid), 0, 1 or [`MISSING`].
     pub fn push(&mut self, variant: Variant, calls: &[u8]) -> Result<(), Error> {
-        let allowed = |&call: &u8| call <= MISSING && !(variant.haploid && call == 2);
-        if calls.len() != self.samples || !calls.iter().all(allowed) {
+        // A search that could stop early would not be vectorised.
+        let most = calls.iter().fold(0, |most, &call| call.max(most));
+        if calls.len() != self.samples || most > MISSING || (variant.haploid && calls.contains(&2))
+        {
             let most = if variant.haploid { 1 } else { 2 };
             return Err(Error::Invalid(format!(
                 "the variant {variant} needs {} calls, each from 0 to {most} or missing",

@@ -35,7 +35,9 @@ impl Findings {
             *self.numbers.entry(chromosome.to_owned()).or_insert(next)
         });
         self.scan.tested.push(Tested { chromosome, position, p_value });
-        if self.best.as_ref().is_none_or(|(best, _)| p_value < *best) {
+        // Of those that the table shows as equal the first wins, here and when its parts are joined.
+        let is_beaten = |best: &PValue| p_value < *best && p_value.to_string() != best.to_string();
+        if self.best.as_ref().is_none_or(|(best, _)| is_beaten(best)) {
             self.best = Some((p_value, variant.to_string()));
         }
     }
