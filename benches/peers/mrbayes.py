@@ -3,7 +3,8 @@
 Usage: mrbayes.py ALIGNMENT TREES GENERATIONS, where TREES is argkin's output under the uniform
 prior and the binary model or JC69. MrBayes runs one unheated chain, and starts from argkin's last
 tree, so that it pays for no burn-in. Both are judged by the least effective sample size of the
-log-likelihood, the root's age and the tree's length.
+log-likelihood, the root's age and the tree's length. MrBayes uses its own likelihood code: with
+Debian's BEAGLE, its log-likelihood for DNA soon jumps to half its true value.
 """
 
 import resource
@@ -26,10 +27,9 @@ def effective_size(values: NDArray[np.float64]) -> float:
     return float(len(values) / max(time, 1))
 
 
-def least_size(trace: Path, header_lines: int) -> float:
-    """Both programs have those three quantities in the same columns."""
-    columns = np.loadtxt(trace, skiprows=header_lines, usecols=(1, 3, 4), unpack=True)
-    return min(effective_size(column) for column in columns)
+def columns(trace: Path, header_lines: int) -> NDArray[np.float64]:
+    """Both programs have those three quantities in the same places."""
+    return np.loadtxt(trace, skiprows=header_lines, usecols=(1, 3, 4), unpack=True)
 
 
 def script(alignment: Path, trees: Path, generations: int) -> str:
@@ -50,7 +50,7 @@ end;
 {" ".join(translation[1 : len(rows) + 3])}
 tree start = {last.split("=")[1]}
 end;
-begin mrbayes; set autoclose=yes nowarn=yes seed=1 swapseed=1 precision=9;
+begin mrbayes; set autoclose=yes nowarn=yes seed=1 swapseed=1 precision=9 usebeagle=no;
 lset {f"coding={coding}" if is_binary else "nst=1"};
 prset brlenspr=clock:uniform treeagepr=gamma(1,1) statefreqpr=fixed(equal);
 mcmcp nruns=1 nchains=1 ngen={generations} samplefreq={generations // SAMPLES}
@@ -67,6 +67,10 @@ if __name__ == "__main__":
     job.write_text(script(Path(sys.argv[1]), trees, int(sys.argv[3])))
     subprocess.run(["mb", job], check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    ours, theirs = least_size(Path(f"{trees}.log"), 1), least_size(Path(f"{job}.p"), 2)
+    traces = columns(Path(f"{trees}.log"), 1), columns(Path(f"{job}.p"), 2)
+    gaps = (traces[1].mean(axis=1) - traces[0].mean(axis=1)) / traces[0].std(axis=1)
+    if abs(gaps).max() > 3:
+        sys.exit(f"The programs' means differ by {gaps} standard deviations")
+    ours, theirs = (min(map(effective_size, trace)) for trace in traces)
     print(f"ESS {ours:.0f}; MrBayes's {theirs:.0f} in {seconds:.0f} s", file=sys.stderr)
     print(seconds * ours / theirs)
