@@ -73,7 +73,8 @@ impl Request {
             minor_counts: 0..u32::MAX,
             raw_lengths: false,
             // Each graph builds its first tree anew, which should be a small part of it.
-            graph_size: (24 * haplotypes).max(1 << 16),
+            // Among many haplotypes, memory counts for more.
+            graph_size: (48 * haplotypes).clamp(1 << 16, 1 << 18).max(24 * haplotypes),
         }
     }
 

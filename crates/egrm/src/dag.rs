@@ -85,13 +85,18 @@ impl Dag {
         small
     }
 
-    /// The clades to which `weight` gives any, and their descendants.
-    pub fn pruned(&self, weight: impl Fn(usize) -> f64) -> Self {
+    /// For each clade, whether `weight` gives any to it or to one above it.
+    pub fn needed(&self, weight: impl Fn(usize) -> f64) -> Vec<bool> {
         let mut needed: Vec<_> =
             (0..self.weights.len()).map(|clade| weight(clade) != 0.0).collect();
         self.sum_down(&mut needed, |a, b| a | b);
+        needed
+    }
+
+    /// Only the clades that are [`needed`](Self::needed).
+    pub fn pruned(&self, weight: impl Fn(usize) -> f64) -> Self {
         let all: Vec<_> = (0..self.leaves() as u32).collect();
-        self.restricted(&all, needed.into_iter(), weight)
+        self.restricted(&all, self.needed(&weight).into_iter(), weight)
     }
 }
 

@@ -147,7 +147,7 @@ mod tests {
         // Inputs this small would never be grouped, so the shape forces it. Halves add exactly.
         #[test]
         fn grouped_runs_match_the_definition(
-            ploidies in prop_oneof![prop::collection::vec(1..=1_usize, 2..120), prop::collection::vec(2..=2_usize, 2..60), prop::collection::vec(1..4_usize, 2..40)],
+            ploidies in prop_oneof![prop::collection::vec(1..=1_usize, 2..120), prop::collection::vec(2..=2_usize, 2..60), prop::collection::vec(1..8_usize, 2..18)],
             draws in prop::collection::vec((any::<usize>(), any::<usize>(), 0..4_u8), 0..600),
             run in 1..60_usize,
             budget in 100..3000_usize,

@@ -44,6 +44,10 @@ impl Rows {
         self.leaves_of(row).len() as f64
     }
 
+    pub fn highest_ploidy(&self, rows: Range<usize>) -> usize {
+        rows.map(|row| self.leaves_of(row).len()).fold(0, usize::max)
+    }
+
     /// The row of each leaf.
     pub fn of_leaves(&self) -> &[u32] {
         &self.row_of

@@ -14,7 +14,7 @@ pub const STAGE: &str = "computing";
 /// An eGRM's weight is its expected number of mutations at this rate, as in the `egrm` package.
 const NOMINAL_RATE: f64 = 1e-8;
 
-/// The kernel counts a row's haplotypes in a byte.
+/// The varGRM counts a row's haplotypes in a byte.
 const HIGHEST_PLOIDY: usize = u8::MAX as usize;
 
 /// One genealogy's share of a matrix: a chromosome, or a run of a sampler.

@@ -14,7 +14,7 @@ use grm_core::Interrupted;
 
 use crate::dag::Dag;
 use crate::gram::kernel::Program;
-use crate::gram::lanes::{Counts, Lanes};
+use crate::gram::lanes::{Counts, Lanes, WIDTH};
 use crate::gram::simd::vectorised;
 use crate::gram::tile::Tile;
 use crate::gram::{self, Workspace};
@@ -66,7 +66,7 @@ pub fn add_squares(
             rows.of_leaves().get(clade).map(|&row| row as usize).filter(|&row| row < columns.end)
         };
         vectorised!(|simd| {
-            program.count(rows, columns.clone(), counts);
+            count(program.dag(), rows, columns.clone(), counts);
             program.descend(
                 slots,
                 #[inline(always)]
@@ -108,6 +108,26 @@ pub fn add_squares(
         });
         Ok(())
     })
+}
+
+/// Counts in each clade the leaves of each of `columns`, whatever their ploidy.
+#[inline(always)]
+fn count(dag: &Dag, rows: &Rows, columns: Range<usize>, counts: &mut Vec<Counts>) {
+    counts.resize(dag.weights.len().max(counts.len()), [0; WIDTH]);
+    counts[..rows.leaves()].fill([0; WIDTH]);
+    for (lane, column) in columns.enumerate() {
+        counts[rows.leaves_of(column)].iter_mut().for_each(|leaf| leaf[lane] = 1);
+    }
+    dag.sum_up(
+        counts,
+        #[inline(always)]
+        |mut a, b| {
+            for lane in 0..WIDTH {
+                a[lane] = a[lane].wrapping_add(b[lane]);
+            }
+            a
+        },
+    );
 }
 
 /// The z of a band's columns.

@@ -15,8 +15,6 @@ use crate::rows::Rows;
 
 pub struct Grouped {
     pub clades: Range<usize>,
-    /// The number of them that have weight.
-    pub weighted: usize,
     /// For the clades over one leaf of each group.
     pub plan: Plan,
     /// Groups are numbered in the order of their first leaves.
@@ -33,9 +31,9 @@ fn random_word(clade: usize) -> u64 {
 impl Grouped {
     pub fn new(dag: &Dag, clades: Range<usize>, shape: Shape) -> Self {
         // Two leaves are in the same clades if the sums of those clades' random words are equal.
-        let (mut signatures, mut weighted) = (vec![0; clades.end], 0);
+        let mut signatures = vec![0; clades.end];
         for clade in clades.clone().filter(|&clade| dag.weights[clade] != 0.0) {
-            (signatures[clade], weighted) = (random_word(clade), weighted + 1);
+            signatures[clade] = random_word(clade);
         }
         dag.sum_down(&mut signatures, u64::wrapping_add);
         let mut groups = FxHashMap::default();
@@ -52,7 +50,6 @@ impl Grouped {
         let first_leaves = (0..firsts.len()).filter(|&leaf| firsts[leaf] != NONE).collect();
         Self {
             clades,
-            weighted,
             plan: Plan::new(&small, shape.of_groups(small.leaves())),
             group_of,
             first_leaves,
@@ -106,29 +103,29 @@ impl Grouped {
         panel: &mut [Line],
     ) {
         let squares = self.first_leaves.partition_point(|&leaf| leaf < leaves).div_ceil(LINE);
-        for copy in 0..band.clone().map(|row| rows.leaves_of(row).len()).fold(0, usize::max) {
+        for copy in 0..rows.highest_ploidy(band.clone()) {
             let sources: [&[Line]; LINE] = std::array::from_fn(|lane| {
                 let leaf = band.clone().nth(lane).and_then(|row| rows.leaves_of(row).nth(copy));
                 let group = leaf.map_or(self.groups(), |leaf| self.group_of[leaf] as usize);
                 &small[group * self.row_length()..][..squares]
             });
             for (index, sums) in panel.as_chunks_mut::<LINE>().0[..squares].iter_mut().enumerate() {
-                let mut square = [[0.0; LINE]; LINE];
+                let mut square = [&[0.0; LINE]; LINE];
                 for lane in 0..LINE {
-                    square[lane] = sources[lane][index];
+                    square[lane] = &sources[lane][index];
                 }
-                for (sum, line) in sums.iter_mut().zip(simd.transpose(square)) {
-                    *sum = if copy == 0 { line } else { add(*sum, line) };
-                }
+                simd.transpose(
+                    square,
+                    #[inline(always)]
+                    |at, line| sums[at] = if copy == 0 { line } else { add(sums[at], line) },
+                );
             }
         }
     }
 
-    /// Adds each leaf's line of the panel to that of its row in `plane`.
+    /// Each leaf's line of a panel that was [gathered](Self::gather).
     #[inline(always)]
-    pub fn spread(&self, panel: &[Line], row_of: &[u32], plane: &mut [Line]) {
-        for (&group, &row) in self.group_of.iter().zip(row_of) {
-            plane[row as usize] = add(plane[row as usize], panel[group as usize]);
-        }
+    pub fn lines_of_leaves(&self, panel: &[Line]) -> impl Iterator<Item = Line> {
+        self.group_of.iter().map(|&group| panel[group as usize])
     }
 }

@@ -1,23 +1,47 @@
 //! The product of the Gram matrix with a block of unit columns.
 //!
-//! Going up, a clade needs only a byte for each column. Going down it needs a row of floats, from
+//! Going up, a clade needs only two bits for each column. Going down it needs a row of floats, from
 //! its first parent's turn until its own. Rows are kept in slots that are used again, so about one
-//! tree's worth is live however many clades there are.
+//! tree's worth is live however many clades there are. A change of tree makes a chain of clades, each
+//! the child of the next, and along it the row stays in registers.
 
 use std::ops::Range;
 
-use super::lanes::{Counts, Lanes, WIDTH};
+use super::lanes::{Lanes, WIDTH};
 use crate::dag::Dag;
 use crate::rows::Rows;
 
 /// The slot that always holds zeros.
 const ZEROS: u32 = 0;
 
+/// The child that takes its parent's row without a slot.
+const NEXT: [u32; 2] = [ZEROS; 2];
+
+/// The most leaves of a column that one pass can count.
+pub const COPIES: usize = 3;
+
+/// For each column of a pass, two bits that say how many of its leaves a clade holds.
+pub type Packed = [u8; WIDTH / 4];
+
+/// The four counts in each byte. Looking them up is faster than converting them.
+#[repr(align(64))]
+struct Unpacked([[f64; 4]; 256]);
+
+static UNPACKED: Unpacked = {
+    let (mut table, mut index) = ([[0.0; 4]; 256], 0);
+    while index < 4 * 256 {
+        table[index / 4][index % 4] = ((index / 4) >> (index % 4 * 2) & 3) as f64;
+        index += 1;
+    }
+    Unpacked(table)
+};
+
 /// One clade's turn on the way down.
 struct Step {
     /// What its parents have handed down.
     inherited: u32,
     /// For each child, the slot of what it has so far and the slot for that plus this clade's row.
+    /// The second is [`NEXT`] if the next turn is that child's.
     children: [[u32; 2]; 2],
 }
 
@@ -33,19 +57,20 @@ pub struct Program {
 impl Program {
     pub fn new(dag: Dag) -> Self {
         let (mut slot_of, mut free, mut slots) = (vec![ZEROS; dag.weights.len()], Vec::new(), 1);
-        let step = |(inner, children): (usize, &[u32; 2])| {
-            let inherited = slot_of[dag.leaves() + inner];
+        let step = |(inner, &[a, b]): (usize, &[u32; 2])| {
+            let clade = dag.leaves() + inner;
+            let inherited = slot_of[clade];
             free.extend(Some(inherited).filter(|&slot| slot != ZEROS));
-            let children = children.map(|child| {
+            let mut hand = |child: u32| {
                 let from = slot_of[child as usize];
                 if from == ZEROS {
-                    slot_of[child as usize] = free.pop().unwrap_or_else(|| {
-                        slots += 1;
-                        slots - 1
-                    });
+                    slot_of[child as usize] = free.pop().unwrap_or(slots);
+                    slots = slots.max(slot_of[child as usize] + 1);
                 }
                 [from, slot_of[child as usize]]
-            });
+            };
+            let is_next = inner > 0 && a.max(b) as usize == clade - 1;
+            let children = [hand(a.min(b)), if is_next { NEXT } else { hand(a.max(b)) }];
             Step { inherited, children }
         };
         let steps = dag.children.iter().enumerate().rev().map(step).collect();
@@ -67,24 +92,23 @@ impl Program {
         self.slots
     }
 
-    /// The pass up: counts in each clade the leaves of each of `columns`.
-    #[inline(always)]
-    pub fn count(&self, rows: &Rows, columns: Range<usize>, counts: &mut Vec<Counts>) {
-        counts.resize(self.clades().max(counts.len()), [0; WIDTH]);
-        counts[..rows.leaves()].fill([0; WIDTH]);
+    /// The pass up: counts in each clade the [`COPIES`] leaves of each column from its `first` on.
+    pub fn count(
+        &self,
+        rows: &Rows,
+        columns: Range<usize>,
+        first: usize,
+        counts: &mut Vec<Packed>,
+    ) {
+        counts.resize(self.clades().max(counts.len()), Packed::default());
+        counts[..rows.leaves()].fill(Packed::default());
         for (lane, column) in columns.enumerate() {
-            counts[rows.leaves_of(column)].iter_mut().for_each(|leaf| leaf[lane] = 1);
+            for leaf in rows.leaves_of(column).skip(first).take(COPIES) {
+                counts[leaf][lane / 4] = 1 << (lane % 4 * 2);
+            }
         }
-        self.dag.sum_up(
-            counts,
-            #[inline(always)]
-            |mut a, b| {
-                for lane in 0..WIDTH {
-                    a[lane] = a[lane].wrapping_add(b[lane]);
-                }
-                a
-            },
-        );
+        self.dag
+            .sum_up(counts, |a, b| (u64::from_le_bytes(a) + u64::from_le_bytes(b)).to_le_bytes());
     }
 
     /// The pass down: shows `visit` each clade with the sum of `own` over it and all above it.
@@ -96,15 +120,16 @@ impl Program {
         mut visit: impl FnMut(usize, &Lanes),
     ) {
         slots[ZEROS as usize] = Lanes::ZERO;
+        let mut row = Lanes::ZERO;
         for (clade, step) in (self.leaf_slots.len()..self.clades()).rev().zip(&self.steps) {
-            let mut row = own(clade);
+            row += &own(clade);
             row += &slots[step.inherited as usize];
-            for [from, to] in step.children {
-                let mut sum = slots[from as usize];
-                sum += &row;
-                slots[to as usize] = sum;
-            }
             visit(clade, &row);
+            hand_down(slots, step.children[0], &row);
+            if step.children[1][1] != ZEROS {
+                hand_down(slots, step.children[1], &row);
+                row = Lanes::ZERO;
+            }
         }
         for (leaf, &slot) in self.leaf_slots.iter().enumerate() {
             let mut row = own(leaf);
@@ -117,16 +142,17 @@ impl Program {
     #[inline(always)]
     pub fn multiply(
         &self,
-        counts: &[Counts],
+        counts: &[Packed],
         slots: &mut [Lanes],
         mut emit: impl FnMut(usize, &Lanes),
     ) {
+        let (weights, counts) = (&self.dag.weights[..], &counts[..self.clades()]);
         self.descend(
             slots,
             #[inline(always)]
             |clade| {
-                let (weight, counts) = (self.dag.weights[clade], &counts[clade]);
-                Lanes::from_fn(|lane| weight * f64::from(counts[lane]))
+                let (weight, bytes) = (weights[clade], &counts[clade]);
+                Lanes::from_fn(|lane| weight * UNPACKED.0[usize::from(bytes[lane / 4])][lane % 4])
             },
             #[inline(always)]
             |clade, row| {
@@ -136,4 +162,11 @@ impl Program {
             },
         );
     }
+}
+
+#[inline(always)]
+fn hand_down(slots: &mut [Lanes], [from, to]: [u32; 2], row: &Lanes) {
+    let mut sum = slots[from as usize];
+    sum += row;
+    slots[to as usize] = sum;
 }

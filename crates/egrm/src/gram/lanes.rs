@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use base::memory::{self, OutOfMemory};
 use bytemuck::{Pod, Zeroable};
 
+use super::kernel::Packed;
 use super::simd::{LINE, Line};
 
 /// The columns that one pass works on.
@@ -68,6 +69,7 @@ impl Buffer {
 /// What one thread needs for a pass.
 #[derive(Default)]
 pub struct Scratch {
+    pub packed: Vec<Packed>,
     pub counts: Vec<Counts>,
     pub slots: Buffer,
     pub tile: Buffer,

@@ -6,11 +6,11 @@ use base::memory::OutOfMemory;
 use rayon::prelude::*;
 
 use super::groups::Grouped;
-use super::kernel::Program;
+use super::kernel::{COPIES, Program};
 use super::lanes::{Buffer, Pool, Scratch};
 use super::simd::{LINE, Line, vectorised};
 use super::tile::Tile;
-use crate::dag::Dag;
+use crate::dag::{Dag, add};
 use crate::rows::Rows;
 
 /// The most times that groups are made of groups.
@@ -35,7 +35,7 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// The weighted clades in a run: about where spreading it costs as much as working it out.
+    /// The clades in a run: about where spreading it costs as much as working it out.
     fn run(self) -> usize {
         let factor = if self.depth == 0 { 4.0 } else { 3.0 };
         let best = (factor * ((self.rows * self.leaves) as f64).sqrt()) as usize;
@@ -77,10 +77,11 @@ impl Plan {
         let groups = (shape.leaves / 4).min(shape.most_groups);
         let worth_trying = shape.depth < DEPTH && pays(shape.spreading_cost(groups), shape.run());
         let runs = if worth_trying { runs(dag, shape) } else { Vec::new() };
-        let grouped = runs.into_par_iter().map(|run| Grouped::new(dag, run, shape));
-        let runs: Vec<_> = grouped
-            .filter(|run| run.lines() <= shape.budget && pays(cost(run), run.weighted))
-            .collect();
+        let group = |(clades, needed)| {
+            let run = Grouped::new(dag, clades, shape);
+            (run.lines() <= shape.budget && pays(cost(&run), needed)).then_some(run)
+        };
+        let runs: Vec<_> = runs.into_par_iter().filter_map(group).collect();
         let mut weights = dag.weights.clone();
         runs.iter().for_each(|run| weights[run.clades.clone()].fill(0.0));
         let flat = Program::new(dag.pruned(|clade| weights[clade]));
@@ -92,17 +93,19 @@ impl Plan {
     }
 }
 
-/// Runs of even size. They leave out a graph's first tree, which tells all leaves apart.
-fn runs(dag: &Dag, shape: Shape) -> Vec<Range<usize>> {
+/// Runs with even numbers of the clades that the kernel would visit, and those numbers. They leave
+/// out a graph's first tree, which tells all leaves apart.
+fn runs(dag: &Dag, shape: Shape) -> Vec<(Range<usize>, usize)> {
     let later = if shape.depth == 0 { 2 * shape.leaves } else { shape.leaves }..dag.weights.len();
-    let weighted: Vec<_> = later.filter(|&clade| dag.weights[clade] != 0.0).collect();
-    let count = (weighted.len() as f64 / shape.run() as f64).round() as usize;
+    let is_needed = dag.needed(|clade| dag.weights[clade]);
+    let needed: Vec<_> = later.filter(|&clade| is_needed[clade]).collect();
+    let count = (needed.len() as f64 / shape.run() as f64).round() as usize;
     // A matrix of groups would only find its own groups again in a single run.
     if count < 2 && shape.depth > 0 {
         return Vec::new();
     }
-    let runs = weighted.chunks(weighted.len().div_ceil(count.max(1)).max(1));
-    runs.map(|run| run[0]..run[run.len() - 1] + 1).collect()
+    let runs = needed.chunks(needed.len().div_ceil(count.max(1)).max(1));
+    runs.map(|run| (run[0]..run[run.len() - 1] + 1, run.len())).collect()
 }
 
 /// A part of a plan whose runs have their matrices, so that bands can be worked out.
@@ -139,14 +142,14 @@ impl<'a> Pass<'a> {
         columns: usize,
         scratch: &'s mut Scratch,
     ) -> Result<Tile<'s>, OutOfMemory> {
-        let Scratch { counts, slots, tile, panel } = scratch;
+        let Scratch { packed, slots, tile, panel, .. } = scratch;
         let (mut tile, leaves) = (Tile::zeroed(tile, columns)?, rows.leaves_of(columns - 1).end);
         if let Some(program) = self.flat {
             let slots = slots.get(program.slots())?;
-            vectorised!({
-                program.count(rows, band.clone(), counts);
-                program.multiply(
-                    counts,
+            for first in (0..rows.highest_ploidy(band.clone())).step_by(COPIES) {
+                program.count(rows, band.clone(), first, packed);
+                vectorised!(program.multiply(
+                    packed,
                     slots,
                     #[inline(always)]
                     |leaf, product| {
@@ -154,20 +157,37 @@ impl<'a> Pass<'a> {
                             tile.add(rows.row_of(leaf), product);
                         }
                     },
-                );
-            });
-        }
-        let panel = panel
-            .lines(self.runs.iter().map(|(run, _)| run.groups()).fold(0, usize::max) + LINE)?;
-        for (first, plane) in tile.planes().take(band.len().div_ceil(LINE)) {
-            let part = band.start + first..band.end.min(band.start + first + LINE);
-            for (run, small) in &self.runs {
-                vectorised!(|simd| {
-                    run.gather(simd, small, rows, part.clone(), leaves, panel);
-                    run.spread(panel, &rows.of_leaves()[..leaves], plane);
-                });
+                ));
             }
         }
+        let length = self.runs.iter().map(|(run, _)| run.groups()).fold(0, usize::max) + LINE;
+        let (first_panel, second_panel) = panel.lines(2 * length)?.split_at_mut(length);
+        let row_of = &rows.of_leaves()[..leaves];
+        for (first, plane) in tile.planes().take(band.len().div_ceil(LINE)) {
+            let part = band.start + first..band.end.min(band.start + first + LINE);
+            // Two runs at a time halve the passes over the plane; more would not stay in the cache.
+            let (pairs, odd) = self.runs.as_chunks();
+            vectorised!(|simd| {
+                for [(a, a_matrix), (b, b_matrix)] in pairs {
+                    a.gather(simd, a_matrix, rows, part.clone(), leaves, first_panel);
+                    b.gather(simd, b_matrix, rows, part.clone(), leaves, second_panel);
+                    let lines = a.lines_of_leaves(first_panel).zip(b.lines_of_leaves(second_panel));
+                    spread(lines.map(|(a, b)| add(a, b)), row_of, plane);
+                }
+                for (run, matrix) in odd {
+                    run.gather(simd, matrix, rows, part.clone(), leaves, first_panel);
+                    spread(run.lines_of_leaves(first_panel), row_of, plane);
+                }
+            });
+        }
         Ok(tile)
+    }
+}
+
+/// Adds each leaf's line to that of its row in `plane`.
+#[inline(always)]
+fn spread(lines: impl Iterator<Item = Line>, row_of: &[u32], plane: &mut [Line]) {
+    for (line, &row) in lines.zip(row_of) {
+        plane[row as usize] = add(plane[row as usize], line);
     }
 }

@@ -39,13 +39,14 @@ pub fn once<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
 
 /// Instructions that can transpose a square of lines.
 pub trait Transpose: Copy {
-    fn transpose(self, rows: [Line; LINE]) -> [Line; LINE];
+    /// Gives `emit` each column, with its number. A square that was passed whole would be copied.
+    fn transpose(self, rows: [&Line; LINE], emit: impl FnMut(usize, Line));
 }
 
 impl Transpose for pulp::Scalar {
     #[inline(always)]
-    fn transpose(self, rows: [Line; LINE]) -> [Line; LINE] {
-        std::array::from_fn(|i| std::array::from_fn(|j| rows[j][i]))
+    fn transpose(self, rows: [&Line; LINE], mut emit: impl FnMut(usize, Line)) {
+        (0..LINE).for_each(|column| emit(column, rows.map(|row| row[column])));
     }
 }
 
@@ -60,33 +61,32 @@ mod x86 {
 
     impl Transpose for V3 {
         #[inline(always)]
-        fn transpose(self, rows: [Line; LINE]) -> [Line; LINE] {
-            let rows: [[__m256d; 2]; LINE] = cast(rows);
-            let (avx, mut out) = (self.avx, rows);
-            for (down, across) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-                let [a, b, c, d] =
-                    [rows[4 * down], rows[4 * down + 1], rows[4 * down + 2], rows[4 * down + 3]];
-                let even = [
-                    avx._mm256_unpacklo_pd(a[across], b[across]),
-                    avx._mm256_unpacklo_pd(c[across], d[across]),
-                ];
-                let odd = [
-                    avx._mm256_unpackhi_pd(a[across], b[across]),
-                    avx._mm256_unpackhi_pd(c[across], d[across]),
-                ];
-                for (row, [upper, lower]) in [(4 * across, even), (4 * across + 1, odd)] {
-                    out[row][down] = avx._mm256_permute2f128_pd::<0x20>(upper, lower);
-                    out[row + 2][down] = avx._mm256_permute2f128_pd::<0x31>(upper, lower);
+        fn transpose(self, rows: [&Line; LINE], mut emit: impl FnMut(usize, Line)) {
+            let avx = self.avx;
+            for pair in 0..LINE / 2 {
+                let mut columns = [[avx._mm256_setzero_pd(); 2]; 2];
+                for half in 0..2 {
+                    // Loading into a register's upper half costs no shuffle.
+                    let two = |row: usize| rows[4 * half + row].as_chunks::<2>().0[pair];
+                    let (even, odd): (__m256d, __m256d) =
+                        (cast([two(0), two(2)]), cast([two(1), two(3)]));
+                    columns[0][half] = avx._mm256_unpacklo_pd(even, odd);
+                    columns[1][half] = avx._mm256_unpackhi_pd(even, odd);
                 }
+                emit(2 * pair, cast(columns[0]));
+                emit(2 * pair + 1, cast(columns[1]));
             }
-            cast(out)
         }
     }
 
     impl Transpose for V4 {
         #[inline(always)]
-        fn transpose(self, rows: [Line; LINE]) -> [Line; LINE] {
-            let (avx, mut rows): (_, [__m512d; LINE]) = (self.avx512f, cast(rows));
+        fn transpose(self, lines: [&Line; LINE], mut emit: impl FnMut(usize, Line)) {
+            let avx = self.avx512f;
+            let mut rows: [__m512d; LINE] = [avx._mm512_setzero_pd(); LINE];
+            for row in 0..LINE {
+                rows[row] = cast(*lines[row]);
+            }
             let (even, odd) =
                 (cast([0_u64, 2, 4, 6, 8, 10, 12, 14]), cast([1_u64, 3, 5, 7, 9, 11, 13, 15]));
             // Dealing 64 values into even and odd places three times is the transposition.
@@ -99,22 +99,24 @@ mod x86 {
                         avx._mm512_permutex2var_pd(dealt[2 * pair], odd, dealt[2 * pair + 1]);
                 }
             }
-            cast(rows)
+            for (column, line) in rows.into_iter().enumerate() {
+                emit(column, cast(line));
+            }
         }
     }
 
     #[test]
     fn each_instruction_set_of_this_cpu_transposes() {
-        let rows = std::array::from_fn(|i| std::array::from_fn(|j| (10 * i + j) as f64));
-        let turned = [
-            V3::try_new().map(|v3| v3.transpose(rows)),
-            V4::try_new().map(|v4| v4.transpose(rows)),
-        ];
-        for turned in turned.into_iter().flatten().chain([pulp::Scalar::new().transpose(rows)]) {
-            assert_eq!(
-                turned,
-                std::array::from_fn(|i| std::array::from_fn(|j| (10 * j + i) as f64))
-            );
+        fn check(simd: impl Transpose) {
+            let entry = |i, j| (10 * i + j) as f64;
+            let rows: [Line; LINE] = from_fn(|i| from_fn(|j| entry(i, j)));
+            let mut turned = rows;
+            simd.transpose(rows.each_ref(), |column, line| turned[column] = line);
+            assert_eq!(turned, from_fn(|i| from_fn(|j| entry(j, i))));
         }
+        use std::array::from_fn;
+        check(pulp::Scalar::new());
+        V3::try_new().map(check);
+        V4::try_new().map(check);
     }
 }

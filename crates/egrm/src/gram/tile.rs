@@ -44,10 +44,12 @@ impl<'a> Tile<'a> {
     pub fn copy_to(&mut self, simd: impl Transpose, rows: &mut [Line]) {
         let length = self.stride / LINE;
         for (first, plane) in self.planes() {
-            for (index, &square) in plane.as_chunks().0.iter().enumerate() {
-                for (lane, line) in simd.transpose(square).into_iter().enumerate() {
-                    rows[(first + lane) * length + index] = line;
-                }
+            for (index, square) in plane.as_chunks().0.iter().enumerate() {
+                simd.transpose(
+                    square.each_ref(),
+                    #[inline(always)]
+                    |lane, line| rows[(first + lane) * length + index] = line,
+                );
             }
         }
     }
@@ -59,11 +61,16 @@ impl<'a> Tile<'a> {
         for (first, plane) in self.planes() {
             // Left of the first row's diagonal, all the rows have whole lines.
             let whole = if start + first + LINE <= end { (start + first) / LINE * LINE } else { 0 };
-            for (index, &square) in plane[..whole].as_chunks().0.iter().enumerate() {
-                for (lane, line) in simd.transpose(square).into_iter().enumerate() {
-                    let entries = &mut band.row_mut(start + first + lane).as_chunks_mut().0[index];
-                    *entries = add(*entries, line);
-                }
+            for (index, square) in plane[..whole].as_chunks().0.iter().enumerate() {
+                simd.transpose(
+                    square.each_ref(),
+                    #[inline(always)]
+                    |lane, line| {
+                        let row = band.row_mut(start + first + lane);
+                        let entries = &mut row.as_chunks_mut().0[index];
+                        *entries = add(*entries, line);
+                    },
+                );
             }
             for (lane, i) in (0..LINE).zip(start + first..end) {
                 let rest = band.row_mut(i)[whole..].iter_mut().zip(&plane[whole..]);

@@ -132,7 +132,7 @@ impl Lists {
         let in_band = |counts: &mut Vec<_>, first: usize| {
             let mut found = Vec::new();
             vectorised!({
-                program.count(rows, first..rows.len().min(first + WIDTH), counts);
+                super::count(dag, rows, first..rows.len().min(first + WIDTH), counts);
                 for (clade, &[a, b]) in (dag.leaves() as u32..).zip(&dag.children) {
                     let (a, b) = (&counts[a as usize], &counts[b as usize]);
                     let mut both = (0..WIDTH).fold(0_u32, |bits, lane| {
