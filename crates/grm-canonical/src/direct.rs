@@ -1,6 +1,6 @@
-//! The sums of common variants among a few hundred samples, as a plain single-precision product.
+//! The sums of common variants among a few hundred samples, from tables of two variants each.
 //!
-//! Finding the patterns of a variant costs more there than multiplying its values out.
+//! Finding the patterns of a variant costs more there than a table of all 16 pairs of calls.
 
 use base::Cancelled;
 use base::simd::vectorised;
@@ -14,12 +14,10 @@ use crate::patterns::STRIP;
 
 /// A sample without the commonest call costs the tables as much as this many pairs cost here, each
 /// pair counted both ways.
-const PAIRS_FOR_EACH_CARRIER: usize = 1300;
-/// The variants of one thread, and those whose values are in cache together.
+const PAIRS_FOR_EACH_CARRIER: usize = 2200;
+/// The variants of one thread, and those whose calls of one sample fill a word.
 const RUN: usize = 2048;
-const DEPTH: usize = 128;
-/// The lines that are summed in registers.
-const HEIGHT: usize = 4;
+const DEPTH: usize = 32;
 
 type Values = Line<f32, STRIP>;
 
@@ -57,43 +55,61 @@ pub fn add_products(
 fn sum_run(block: &Block, codings: &[Coding]) -> Vec<Vec<Values>> {
     let strips = block.samples().div_ceil(STRIP);
     let mut sums: Vec<_> = (1..=strips).map(|end| vec![Values::zero(); end * STRIP]).collect();
-    // The extra line keeps the strips from sharing cache sets.
-    let mut panels = vec![[Values::zero(); DEPTH + 1]; strips];
+    let (mut calls, mut tables) =
+        (vec![[0; DEPTH]; strips.div_ceil(2)], [[Values::zero(); 16]; 16]);
     for codings in codings.chunks(DEPTH) {
+        let mut values = [[0.0; 4]; DEPTH];
         for (depth, coding) in codings.iter().enumerate() {
-            let (words, values) =
-                (block.calls(coding.variant).words(), coding.values.map(|value| value as f32));
-            for (strip, panel) in panels.iter_mut().enumerate() {
-                panel[depth] = decode((words[strip / 2] >> (strip % 2 * 32)) as u32, values);
-            }
+            values[depth] = coding.values.map(|value| value as f32);
+            let words = block.calls(coding.variant).words();
+            calls.iter_mut().zip(words).for_each(|(calls, &word)| calls[depth] = word);
         }
-        for (rows, sums) in panels.iter().zip(&mut sums) {
-            for (columns, sums) in panels.iter().zip(sums.as_chunks_mut::<STRIP>().0) {
-                for (part, sums) in sums.as_chunks_mut::<HEIGHT>().0.iter_mut().enumerate() {
-                    add_tile(
-                        &rows[..codings.len()],
-                        columns,
-                        part % (STRIP / HEIGHT) * HEIGHT,
-                        sums,
-                    );
+        // The strips to come need no sample's calls yet, so each square is turned in its turn.
+        let mut by_variant = [0; DEPTH];
+        for (strip, sums) in sums.iter_mut().enumerate() {
+            if strip % 2 == 0 {
+                by_variant = calls[strip / 2];
+                transpose(&mut calls[strip / 2]);
+            }
+            for (pair, table) in tables.iter_mut().enumerate() {
+                let side =
+                    |depth: usize| ((by_variant[depth] >> (strip % 2 * 32)) as u32, values[depth]);
+                fill(table, side(2 * pair), side(2 * pair + 1));
+            }
+            for (sum, calls) in sums.iter_mut().zip(calls.as_flattened()) {
+                let mut halves = [Values::zero(); 2];
+                for (pair, table) in tables.iter().enumerate() {
+                    halves[pair % 2] =
+                        halves[pair % 2].plus(table[(calls >> (4 * pair)) as usize % 16]);
                 }
+                *sum = sum.plus(halves[0].plus(halves[1]));
             }
         }
     }
     sums
 }
 
+/// For each pair of calls at two variants, what a sample that has them adds to a strip. A variant
+/// is given as the strip's calls and their values.
 #[inline(always)]
-fn add_tile(rows: &[Values], columns: &[Values], first: usize, sums: &mut [Values; HEIGHT]) {
-    let mut tile = [Values::zero(); HEIGHT];
-    for (rows, columns) in rows.iter().zip(columns) {
-        for (line, column) in tile.iter_mut().zip(&columns.0[first..first + HEIGHT]) {
-            for lane in 0..STRIP {
-                line.0[lane] += rows.0[lane] * column;
-            }
+fn fill(table: &mut [Values; 16], first: (u32, [f32; 4]), second: (u32, [f32; 4])) {
+    let (low, high) = (decode(first.0, first.1), decode(second.0, second.1));
+    for (index, line) in table.iter_mut().enumerate() {
+        for lane in 0..STRIP {
+            line.0[lane] = low.0[lane] * first.1[index % 4] + high.0[lane] * second.1[index / 4];
         }
     }
-    for (sum, line) in sums.iter_mut().zip(tile) {
-        *sum = sum.plus(line);
+}
+
+/// Transposes a square of calls, by exchanging ever smaller corners.
+#[inline(always)]
+fn transpose(words: &mut [u64; DEPTH]) {
+    for step in [16, 8, 4, 2, 1] {
+        let mask = u64::MAX / ((1 << (2 * step)) + 1);
+        for upper in (0..DEPTH).filter(|upper| upper & step == 0) {
+            let differs = (words[upper] >> (2 * step) ^ words[upper + step]) & mask;
+            words[upper] ^= differs << (2 * step);
+            words[upper + step] ^= differs;
+        }
     }
 }

@@ -8,6 +8,10 @@ use std::ops::Range;
 /// A gradient below this is rounding error, and so is a pivot below this share of its diagonal.
 const NEGLIGIBLE: f64 = 1e-11;
 
+/// The most variables that are freed in a step, and the greatest entry that two of them may share.
+const AT_ONCE: usize = 32;
+const UNLINKED: f64 = 0.002;
+
 /// The stretch of a row that is not 0.
 pub struct Row {
     pub first: usize,
@@ -17,6 +21,10 @@ pub struct Row {
 impl Row {
     pub fn end(&self) -> usize {
         self.first + self.values.len()
+    }
+
+    fn get(&self, column: usize) -> f64 {
+        self.values.get(column.wrapping_sub(self.first)).copied().unwrap_or(0.0)
     }
 
     pub fn dot(&self, vector: &[f64]) -> f64 {
@@ -43,12 +51,24 @@ pub fn solve(rows: &[Row]) -> Option<Vec<f64>> {
         let residuals: Vec<_> = rows.iter().map(|row| 1.0 - row.dot(&weights)).collect();
         let bound = (0..rows.len()).filter(|&j| weights[j] == 0.0 && !barred[j]);
         let gradients = bound.map(|j| (j, rows[j].dot(&residuals)));
-        let steepest = gradients.reduce(|best, next| if next.1 > best.1 { next } else { best });
-        let Some((entering, _)) = steepest.filter(|(_, gradient)| *gradient > NEGLIGIBLE) else {
+        let mut rising: Vec<_> = gradients.filter(|(_, gradient)| *gradient > NEGLIGIBLE).collect();
+        if rising.is_empty() {
             return Some(weights);
-        };
-        if !factor.insert(rows, entering) {
-            barred[entering] = true;
+        }
+        rising.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // Variables that are hardly linked do not disturb each other, so they share a step.
+        let mut entered: Vec<usize> = Vec::new();
+        for (j, _) in rising {
+            if entered.len() < AT_ONCE && entered.iter().all(|&other| rows[j].get(other) < UNLINKED)
+            {
+                if factor.insert(rows, j) {
+                    entered.push(j);
+                } else {
+                    barred[j] = entered.is_empty();
+                }
+            }
+        }
+        if entered.is_empty() {
             continue;
         }
         barred.fill(false);
@@ -107,20 +127,26 @@ impl Factor {
         self.free.remove(at);
         self.lower.remove(at);
         let mut rotations: Vec<(f64, f64)> = Vec::new();
-        let rotate = |row: &mut Vec<f64>, rotations: &[(f64, f64)]| {
-            for (k, (cos, sin)) in (at..).zip(rotations) {
-                (row[k], row[k + 1]) =
-                    (cos * row[k] + sin * row[k + 1], cos * row[k + 1] - sin * row[k]);
-            }
+        let rotate = |row: &mut [f64], k: usize, (cos, sin): (f64, f64)| {
+            (row[k], row[k + 1]) =
+                (cos * row[k] + sin * row[k + 1], cos * row[k + 1] - sin * row[k]);
         };
-        for (k, row) in self.lower.iter_mut().enumerate().skip(at) {
-            rotate(row, &rotations);
-            let length = row[k].hypot(row[k + 1]);
-            rotations.push((row[k] / length, row[k + 1] / length));
-            row[k] = length;
-            row.pop();
+        // Within a row each rotation waits for the last, so several rows take turns.
+        for rows in self.lower[at..].chunks_mut(8) {
+            for (k, &rotation) in (at..).zip(&rotations) {
+                rows.iter_mut().for_each(|row| rotate(row, k, rotation));
+            }
+            for own in 0..rows.len() {
+                let (k, row) = (at + rotations.len(), &mut rows[own]);
+                let length = row[k].hypot(row[k + 1]);
+                let rotation = (row[k] / length, row[k + 1] / length);
+                row[k] = length;
+                row.pop();
+                rows[own + 1..].iter_mut().for_each(|row| rotate(row, k, rotation));
+                rotations.push(rotation);
+            }
         }
-        rotate(&mut self.right, &rotations);
+        (at..).zip(rotations).for_each(|(k, rotation)| rotate(&mut self.right, k, rotation));
         self.right.pop();
     }
 
