@@ -9,7 +9,9 @@ use faer::linalg::triangular_inverse::invert_lower_triangular;
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
-use faer::{Accum, Mat, MatRef, Par};
+use faer::traits::ComplexField;
+use faer::traits::math_utils::one;
+use faer::{Accum, Mat, MatMut, MatRef, Par};
 use grm_core::Triangle;
 
 use crate::algebra::{SINGLE_PRECISION_ROWS, Square, column_dots, single, threads, view_mut};
@@ -52,18 +54,39 @@ impl Cholesky {
     /// The upper triangle of V⁻¹, whose columns are laid out as a [`Triangle`]'s rows are.
     pub fn into_inverse(self) -> Result<Square, Error> {
         let (root, mut inverse) = (self.inverse_root()?, self.lower);
-        matmul(
-            inverse.view_mut(),
-            BlockStructure::TriangularUpper,
-            Accum::Replace,
-            root.view().transpose(),
-            BlockStructure::TriangularUpper,
-            root.view(),
-            BlockStructure::TriangularLower,
-            1.0,
-            threads(root.n),
-        );
+        square(inverse.view_mut(), root.view());
         Ok(inverse)
+    }
+
+    /// The same to about six digits, in half the time, where single precision is safe.
+    pub fn into_rough_inverse(mut self) -> Result<Square, Error> {
+        if !self.suits_single_precision() {
+            return self.into_inverse();
+        }
+        let (n, unit, mut rounded) = (self.lower.n, self.unit(), self.rounded());
+        let mut root = Mat::zeros(n, n);
+        invert_lower_triangular(root.as_mut(), rounded.as_ref(), threads(n));
+        square(rounded.as_mut(), root.as_ref());
+        for j in 0..n {
+            let column =
+                self.lower.columns_mut(j..j + 1).iter_mut().zip(&rounded.col_as_slice(j)[..=j]);
+            column.for_each(|(place, &value)| *place = f64::from(value) / (unit * unit));
+        }
+        Ok(self.lower)
+    }
+
+    fn suits_single_precision(&self) -> bool {
+        self.lower.n >= SINGLE_PRECISION_ROWS && self.least_pivot * WELL_CONDITIONED >= 1.0
+    }
+
+    fn unit(&self) -> f64 {
+        self.lower.column(0)[0]
+    }
+
+    /// L in [units](Self::unit) of its first entry, so that any scale of V is within range.
+    fn rounded(&self) -> Mat<f32> {
+        let (lower, scale) = (self.lower.view(), self.unit().recip());
+        Mat::from_fn(self.lower.n, self.lower.n, |i, j| (lower[(i, j)] * scale) as f32)
     }
 
     /// The whole of a small V⁻¹.
@@ -71,6 +94,13 @@ impl Cholesky {
         let upper = self.into_inverse()?;
         Ok(Mat::from_fn(upper.n, upper.n, |i, j| upper.column(i.max(j))[i.min(j)]))
     }
+}
+
+/// Sets the upper triangle of R′R, for a lower triangular R.
+fn square<T: ComplexField<Canonical = T>>(upper: MatMut<T>, root: MatRef<T>) {
+    use BlockStructure::{TriangularLower as Lower, TriangularUpper as Upper};
+    let threads = threads(root.nrows());
+    matmul(upper, Upper, Accum::Replace, root.transpose(), Upper, root, Lower, one(), threads);
 }
 
 impl Factor for Cholesky {
@@ -85,16 +115,16 @@ impl Factor for Cholesky {
     }
 
     fn squares(&self, block: &[f64], columns: usize) -> Vec<f64> {
-        let (n, lower) = (self.lower.n, self.lower.view());
-        if n < SINGLE_PRECISION_ROWS || self.least_pivot * WELL_CONDITIONED < 1.0 {
+        if !self.suits_single_precision() {
             let mut half = block.to_vec();
-            solve_lower_triangular_in_place(lower, view_mut(&mut half, columns), Par::Seq);
+            solve_lower_triangular_in_place(
+                self.lower.view(),
+                view_mut(&mut half, columns),
+                Par::Seq,
+            );
             return column_dots(&half, &half, columns);
         }
-        // In units of the first entry, so that any scale of V is within single precision's range.
-        let unit = lower[(0, 0)];
-        let lower =
-            self.single.get_or_init(|| Mat::from_fn(n, n, |i, j| (lower[(i, j)] / unit) as f32));
+        let (lower, unit) = (self.single.get_or_init(|| self.rounded()), self.unit());
         let mut half = single(block);
         solve_lower_triangular_in_place(lower.as_ref(), view_mut(&mut half, columns), Par::Seq);
         column_dots(&half, &half, columns).iter().map(|sum| sum / (unit * unit)).collect()

@@ -31,6 +31,9 @@ pub trait Engine {
     /// The search ends when a step promises less than half of this in log-likelihood.
     const TOLERANCE: f64;
 
+    /// Learns what the next step promises.
+    fn approach(&mut self, _promise: f64) {}
+
     fn evaluate(&mut self, variances: &[f64], progress: Progress) -> Result<Point, Error>;
 
     /// The log-likelihood at a point, or each probe's estimate of it.
@@ -139,6 +142,7 @@ pub fn maximise<E: Engine>(
                 iterations,
             });
         }
+        engine.approach(promise);
         let mut shares = (0..MOST_HALVINGS).map(|halvings| 0.5_f64.powi(halvings));
         let (next, there, fall) = loop {
             let next = along(shares.next().ok_or(Error::NoConvergence("REML"))?);

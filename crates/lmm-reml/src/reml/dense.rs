@@ -11,11 +11,16 @@ use crate::cholesky::Cholesky;
 use crate::stack::{Entries, Stack, Term};
 use crate::{Error, Factor};
 
+/// Once a step promises less than this, rounding to single precision could mislead the next.
+const NEAR: f64 = 1e-5;
+
 pub struct Dense<'a> {
     stack: &'a Stack<'a>,
     terms: Vec<Triangle>,
     /// V, row by row.
     sum: Triangle,
+    /// Whether the search is still far enough from the top for traces in single precision.
+    is_rough: bool,
 }
 
 impl<'a> Dense<'a> {
@@ -24,6 +29,7 @@ impl<'a> Dense<'a> {
             |&term: &Term| Triangle::from_fn(stack.len(), |i, j| stack.entry(entries, term, i, j));
         Ok(Self {
             stack,
+            is_rough: true,
             sum: Triangle::zeros(stack.len())?,
             terms: terms.iter().map(matrix).collect::<Result<_, _>>()?,
         })
@@ -32,6 +38,10 @@ impl<'a> Dense<'a> {
 
 impl Engine for Dense<'_> {
     const TOLERANCE: f64 = 1e-9;
+
+    fn approach(&mut self, promise: f64) {
+        self.is_rough &= promise > NEAR;
+    }
 
     fn evaluate(&mut self, variances: &[f64], _: Progress) -> Result<Point, Error> {
         let (n, count) = (self.stack.len(), self.terms.len());
@@ -54,7 +64,8 @@ impl Engine for Dense<'_> {
         let working = interleave(&working);
         let mut solved = working.clone();
         factor.solve(&mut solved, count);
-        let inverse = factor.into_inverse()?;
+        let inverse =
+            if self.is_rough { factor.into_rough_inverse() } else { factor.into_inverse() }?;
         for (score, term) in score.iter_mut().zip(&self.terms) {
             for i in 0..n {
                 let (ours, theirs) = (inverse.column(i), term.row(i));
