@@ -14,6 +14,7 @@
 //! ```
 
 mod file_error;
+pub mod hash;
 pub mod held;
 pub mod memory;
 #[cfg(feature = "files")]

@@ -22,6 +22,10 @@ pub enum Alphabet {
 }
 
 impl Alphabet {
+    /// IUPAC's code for each set of bases, whose bits from the lowest stand for A, C, G and T.
+    /// The empty set and the whole one are both unknown.
+    pub const IUPAC: [u8; 16] = *b"?ACMGRSVTWYHKDB?";
+
     /// The characters that name one state. All others are gaps or ambiguous.
     pub fn states(self) -> &'static [u8] {
         match self {

@@ -8,8 +8,8 @@ use crate::{Counts, Error, Variant};
 /// The call of a sample whose genotype is unknown.
 pub const MISSING: u8 = 3;
 
-/// The low bit of every call in a word.
-pub(crate) const LOW_BITS: u64 = 0x5555_5555_5555_5555;
+/// The low bit of every call in one of [`Calls::words`].
+pub const LOW_BITS: u64 = 0x5555_5555_5555_5555;
 
 /// Variants with a call for each sample.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -39,7 +39,7 @@ mod variant;
 mod variant_list;
 
 pub use alignment::{Alignment, Alphabet};
-pub use block::{Block, Calls, MISSING};
+pub use block::{Block, Calls, LOW_BITS, MISSING};
 pub use chromosome::Chromosomes;
 pub use error::Error;
 pub use filter::{Filter, Reason, Summary};

@@ -1,15 +1,20 @@
 //! The genotypes that the mutations of a genealogy give its samples.
 
+mod tree;
+
+use std::ops::Range;
 use std::sync::Arc;
 
 use arg_core::{Arg, Individuals};
 use base::FileError;
+use base::simd::{transpose, vectorised};
 use compact_str::{CompactString, ToCompactString};
+use rustc_hash::FxHashMap;
 use samples::Samples;
 
 use crate::block::set;
-use crate::source::counted;
 use crate::{Block, Error, Genotypes, MISSING, Reader, Source, Variant};
+use tree::{BATCH, Mask, Tree, xor};
 
 const NONE: u32 = u32::MAX;
 
@@ -18,8 +23,8 @@ impl Genotypes {
     /// named by `samples`.
     ///
     /// The reference is the ancestral allele, the ID the site's row, and the position rounded. As
-    /// in tskit, a haplotype with no edge and no mutation at a site is missing there. A site
-    /// takes time in proportion to its carriers.
+    /// in tskit, a haplotype with no edge and no mutation at a site is missing there. Sites are
+    /// decoded 256 at a time, in one pass over the tree.
     pub fn from_arg(
         arg: impl Into<Arc<Arg>>,
         individuals: &Individuals,
@@ -80,50 +85,88 @@ impl Source for Mutations {
         let edge = |&edge: &u32| {
             (tables.edges.parent[edge as usize] as u32, tables.edges.child[edge as usize] as u32)
         };
-        let mut derived = vec![None; self.owners.len()];
-        Ok(counted(tables.sites.position.len(), move |site, block| {
-            while tables.sites.position[site] >= end
-                && let Some(diff) = diffs.next()
-            {
-                diff.removed.iter().map(edge).for_each(|(parent, child)| tree.cut(parent, child));
-                diff.inserted.iter().map(edge).for_each(|(parent, child)| tree.join(parent, child));
-                end = diff.interval.end;
+        let (sites, mut done) = (tables.sites.position.len(), 0);
+        let (mut variants, mut words) = (Vec::new(), Vec::new());
+        Ok(Box::new(move |block: &mut Block| {
+            let (batch, stride) = (done..sites.min(done + BATCH), block.stride());
+            done = batch.end;
+            words.clear();
+            words.resize(batch.len() * stride, 0);
+            for (site, words) in batch.zip(words.chunks_mut(stride.max(1))) {
+                while tables.sites.position[site] >= end
+                    && let Some(diff) = diffs.next()
+                {
+                    diff.removed
+                        .iter()
+                        .map(edge)
+                        .for_each(|(parent, child)| tree.cut(parent, child));
+                    diff.inserted
+                        .iter()
+                        .map(edge)
+                        .for_each(|(parent, child)| tree.join(parent, child));
+                    end = diff.interval.end;
+                }
+                self.mutate(site, &mut tree, words);
+                variants.push(self.variant(site));
             }
-            self.push(site, &tree, &mut derived, block);
-            Ok(())
+            vectorised(
+                #[inline(always)]
+                || self.add_calls(&mut tree, &mut words),
+            );
+            tree.clear();
+            for (variant, words) in variants.drain(..).zip(words.chunks(stride.max(1))) {
+                block.push_with(variant, |place| place.copy_from_slice(words));
+            }
+            Ok(done as f64 / sites.max(1) as f64)
         }))
     }
 }
 
 impl Mutations {
-    /// `derived` is scratch that says, for each node below a mutation, whether it is not ancestral.
-    fn push(&self, site: usize, tree: &Tree, derived: &mut [Option<bool>], block: &mut Block) {
+    fn at(&self, site: usize) -> Range<usize> {
+        let sites = &self.arg.tables().mutations.site;
+        let start = sites.partition_point(|&other| (other as usize) < site);
+        start..start + sites[start..].iter().take_while(|&&other| other as usize == site).count()
+    }
+
+    /// Puts a site's mutations on the tree, and its missing calls in `words`.
+    fn mutate(&self, site: usize, tree: &mut Tree, words: &mut [u64]) {
         let (sites, mutations) = (&self.arg.tables().sites, &self.arg.tables().mutations);
-        let before = |site| mutations.site.partition_point(|&other| (other as usize) < site);
-        let ancestral = sites.ancestral_state.get(site);
-        let (mut alleles, mut touched, mut stack) = (Vec::new(), Vec::new(), Vec::new());
-        for mutation in before(site)..before(site + 1) {
-            let allele = mutations.derived_state.get(mutation);
+        let is_derived = |mutation: Option<usize>| {
+            mutation.is_some_and(|at| {
+                mutations.derived_state.get(at) != sites.ancestral_state.get(site)
+            })
+        };
+        let mut bit = Mask::default();
+        bit[site % BATCH / 64] = 1 << (site % 64);
+        // Of the mutations on a path, the last in the table decides.
+        let last: FxHashMap<_, _> =
+            self.at(site).map(|at| (mutations.node[at] as u32, at)).collect();
+        for (&node, &own) in &last {
+            let others = tree.ancestors(node).take_while(|_| last.len() > 1);
+            let above = others.filter_map(|node| last.get(&node).copied()).max();
+            if is_derived(above) != is_derived(above.max(Some(own))) {
+                tree.flip(node, bit);
+            }
+        }
+        for &node in tree.isolated.iter().filter(|node| !last.contains_key(node)) {
+            set(words, self.owners[node as usize] as usize, MISSING);
+        }
+    }
+
+    fn variant(&self, site: usize) -> Variant {
+        let (sites, mutations) = (&self.arg.tables().sites, &self.arg.tables().mutations);
+        let (ancestral, mut alleles) = (sites.ancestral_state.get(site), Vec::new());
+        for allele in self.at(site).map(|mutation| mutations.derived_state.get(mutation)) {
             if allele != ancestral && !alleles.contains(&allele) {
                 alleles.push(allele);
             }
-            stack.push(mutations.node[mutation] as u32);
-            while let Some(node) = stack.pop() {
-                if self.owners[node as usize] != NONE {
-                    derived[node as usize] = Some(allele != ancestral);
-                    touched.push(node);
-                }
-                stack.extend(tree.children(node));
-            }
-        }
-        if tree.isolated > 0 {
-            touched.extend(self.nodes.iter().flatten().filter(|&&node| tree.is_isolated(node)));
         }
         let text = |allele: &[u8]| match allele {
             [] => ".".into(),
             _ => CompactString::from_utf8_lossy(allele),
         };
-        let variant = Variant {
+        Variant {
             chromosome: self.chromosome.clone(),
             position: sites.position[site].round() as u64,
             id: site.to_compact_string(),
@@ -131,81 +174,23 @@ impl Mutations {
             alternate: text(&alleles.join(&b',')),
             haploid: self.haploid,
             failed: false,
-        };
-        let allele =
-            |node: u32| derived[node as usize].or((!tree.is_isolated(node)).then_some(false));
-        block.push_with(variant, |words| {
-            for row in touched.iter().map(|&node| self.owners[node as usize] as usize) {
-                let call = match self.nodes[row].map(allele) {
-                    [Some(a), Some(b)] => u8::from(a) + u8::from(b),
-                    _ => MISSING,
-                };
-                set(words, row, call);
+        }
+    }
+
+    /// Sets the calls of a batch of sites, whose words follow each other. Missing calls stay so.
+    #[inline(always)]
+    fn add_calls(&self, tree: &mut Tree, words: &mut [u64]) {
+        let stride = self.nodes.len().div_ceil(32);
+        for (word, individuals) in self.nodes.chunks(32).enumerate() {
+            let mut bits = [Mask::default(); 64];
+            for (call, &[a, b]) in bits.as_chunks_mut().0.iter_mut().zip(individuals) {
+                let (a, b) = (tree.haplotype(a), tree.haplotype(b));
+                *call = [xor(a, b), std::array::from_fn(|at| a[at] & b[at])];
             }
-        });
-        touched.into_iter().for_each(|node| derived[node as usize] = None);
-    }
-}
-
-/// A local tree, with each node's children in a doubly linked list.
-struct Tree<'a> {
-    links: Vec<Links>,
-    owners: &'a [u32],
-    /// The individuals' nodes that have no edge.
-    isolated: usize,
-}
-
-#[derive(Clone, Copy)]
-struct Links {
-    edges: u32,
-    first_child: u32,
-    previous: u32,
-    next: u32,
-}
-
-impl<'a> Tree<'a> {
-    fn new(owners: &'a [u32]) -> Self {
-        let alone = Links { edges: 0, first_child: NONE, previous: NONE, next: NONE };
-        let isolated = owners.iter().filter(|&&owner| owner != NONE).count();
-        Self { links: vec![alone; owners.len()], owners, isolated }
-    }
-
-    fn is_isolated(&self, node: u32) -> bool {
-        self.links[node as usize].edges == 0
-    }
-
-    fn children(&self, node: u32) -> impl Iterator<Item = u32> {
-        let some = |node: u32| (node != NONE).then_some(node);
-        let first = some(self.links[node as usize].first_child);
-        std::iter::successors(first, move |&child| some(self.links[child as usize].next))
-    }
-
-    fn join(&mut self, parent: u32, child: u32) {
-        let next = std::mem::replace(&mut self.links[parent as usize].first_child, child);
-        (self.links[child as usize].previous, self.links[child as usize].next) = (NONE, next);
-        if next != NONE {
-            self.links[next as usize].previous = child;
-        }
-        for node in [parent, child] {
-            self.isolated -=
-                usize::from(self.owners[node as usize] != NONE && self.is_isolated(node));
-            self.links[node as usize].edges += 1;
-        }
-    }
-
-    fn cut(&mut self, parent: u32, child: u32) {
-        let Links { previous, next, .. } = self.links[child as usize];
-        match previous {
-            NONE => self.links[parent as usize].first_child = next,
-            _ => self.links[previous as usize].next = next,
-        }
-        if next != NONE {
-            self.links[next as usize].previous = previous;
-        }
-        for node in [parent, child] {
-            self.links[node as usize].edges -= 1;
-            self.isolated +=
-                usize::from(self.owners[node as usize] != NONE && self.is_isolated(node));
+            transpose(&mut bits, 1);
+            for (site, words) in words.chunks_exact_mut(stride).enumerate() {
+                words[word] |= bits[site % 64][site / 64];
+            }
         }
     }
 }

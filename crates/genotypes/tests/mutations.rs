@@ -19,7 +19,8 @@ proptest! {
     /// some samples are ancestors and some are isolated.
     #[test]
     fn calls_match_the_walk_to_the_root(
-        sites in vec((vec(1..8_usize, NODES), vec((0..NODES, 0..3_usize), 0..4)), 1..6),
+        sites in prop_oneof![19 => 1..6_usize, 1 => 250..600_usize]
+            .prop_flat_map(|count| vec((vec(1..8_usize, NODES), vec((0..NODES, 0..3_usize), 0..4)), count)),
         ploidy in 1..=2_usize,
     ) {
         let mut tables = Tables { sequence_length: sites.len() as f64, ..Tables::default() };

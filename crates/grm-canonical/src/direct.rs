@@ -3,7 +3,7 @@
 //! Finding the patterns of a variant costs more there than a table of all 16 pairs of calls.
 
 use base::Cancelled;
-use base::simd::vectorised;
+use base::simd::{transpose, vectorised};
 use genotypes::Block;
 use grm_core::Trapezoid;
 use rayon::prelude::*;
@@ -56,27 +56,28 @@ fn sum_run(block: &Block, codings: &[Coding]) -> Vec<Vec<Values>> {
     let strips = block.samples().div_ceil(STRIP);
     let mut sums: Vec<_> = (1..=strips).map(|end| vec![Values::zero(); end * STRIP]).collect();
     let (mut calls, mut tables) =
-        (vec![[0; DEPTH]; strips.div_ceil(2)], [[Values::zero(); 16]; 16]);
+        (vec![[[0]; DEPTH]; strips.div_ceil(2)], [[Values::zero(); 16]; 16]);
     for codings in codings.chunks(DEPTH) {
         let mut values = [[0.0; 4]; DEPTH];
         for (depth, coding) in codings.iter().enumerate() {
             values[depth] = coding.values.map(|value| value as f32);
             let words = block.calls(coding.variant).words();
-            calls.iter_mut().zip(words).for_each(|(calls, &word)| calls[depth] = word);
+            calls.iter_mut().zip(words).for_each(|(calls, &word)| calls[depth] = [word]);
         }
         // The strips to come need no sample's calls yet, so each square is turned in its turn.
-        let mut by_variant = [0; DEPTH];
+        let mut by_variant = [[0]; DEPTH];
         for (strip, sums) in sums.iter_mut().enumerate() {
             if strip % 2 == 0 {
                 by_variant = calls[strip / 2];
-                transpose(&mut calls[strip / 2]);
+                transpose(&mut calls[strip / 2], 2);
             }
             for (pair, table) in tables.iter_mut().enumerate() {
-                let side =
-                    |depth: usize| ((by_variant[depth] >> (strip % 2 * 32)) as u32, values[depth]);
+                let side = |depth: usize| {
+                    ((by_variant[depth][0] >> (strip % 2 * 32)) as u32, values[depth])
+                };
                 fill(table, side(2 * pair), side(2 * pair + 1));
             }
-            for (sum, calls) in sums.iter_mut().zip(calls.as_flattened()) {
+            for (sum, [calls]) in sums.iter_mut().zip(calls.as_flattened()) {
                 let mut halves = [Values::zero(); 2];
                 for (pair, table) in tables.iter().enumerate() {
                     halves[pair % 2] =
@@ -97,19 +98,6 @@ fn fill(table: &mut [Values; 16], first: (u32, [f32; 4]), second: (u32, [f32; 4]
     for (index, line) in table.iter_mut().enumerate() {
         for lane in 0..STRIP {
             line.0[lane] = low.0[lane] * first.1[index % 4] + high.0[lane] * second.1[index / 4];
-        }
-    }
-}
-
-/// Transposes a square of calls, by exchanging ever smaller corners.
-#[inline(always)]
-fn transpose(words: &mut [u64; DEPTH]) {
-    for step in [16, 8, 4, 2, 1] {
-        let mask = u64::MAX / ((1 << (2 * step)) + 1);
-        for upper in (0..DEPTH).filter(|upper| upper & step == 0) {
-            let differs = (words[upper] >> (2 * step) ^ words[upper + step]) & mask;
-            words[upper] ^= differs << (2 * step);
-            words[upper + step] ^= differs;
         }
     }
 }

@@ -3,14 +3,11 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use genotypes::Block;
+use genotypes::{Block, LOW_BITS};
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use crate::Error;
-
-/// The low bit of every call in a word.
-const LOW_BITS: u64 = 0x5555_5555_5555_5555;
 
 /// Variants by their calls. Two that differ only in which allele is counted share a pattern.
 #[derive(Debug, Clone)]

@@ -1,8 +1,7 @@
 //! Trees by their splits: the consensus of a sample, and how far its trees are apart.
 
-use std::hash::{DefaultHasher, Hasher};
-
 use arg_core::Tree;
+use base::hash::random_word;
 use base::memory::OutOfMemory;
 use grm_core::Triangle;
 use rustc_hash::FxHashMap;
@@ -29,18 +28,12 @@ pub struct Splits {
     samples: usize,
 }
 
-fn word(sample: usize) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write_usize(sample);
-    hasher.finish()
-}
-
 impl Splits {
     /// The splits of a tree that is cut down to three or more distinct `tips`.
     pub fn new(tree: &Tree, tips: &[usize]) -> Result<Self, Error> {
         let mut sides = vec![(0_u64, 0); tree.parents().len() + 1];
         let claim = |(sample, &tip): (usize, &usize)| {
-            tip < tree.tips() && std::mem::replace(&mut sides[tip], (word(sample), 1)).1 == 0
+            tip < tree.tips() && std::mem::replace(&mut sides[tip], (random_word(sample), 1)).1 == 0
         };
         if tips.len() < 3 || !tips.iter().enumerate().all(claim) {
             return Err(Error::Invalid("give three or more distinct tips of the tree"));
@@ -103,7 +96,7 @@ impl Splits {
         }
         // Each kept split's node. The one of all but the first sample is that sample's own branch.
         let mut nodes: FxHashMap<u64, usize> =
-            (1..n).map(|sample| (word(sample), sample)).collect();
+            (1..n).map(|sample| (random_word(sample), sample)).collect();
         // For each node, the size and node of the least side around it, and its length.
         let mut branches = vec![(usize::MAX, None, 0.0); n];
         for tree in trees {

@@ -1,6 +1,7 @@
 //! Small numerical tools. A *block* is a slice with a row of `columns` values for each record.
 
 use base::memory::{self, OutOfMemory};
+pub use base::simd::dot;
 use faer::{Mat, MatMut, MatRef, Par};
 pub use grm_core::linalg::{add_product, product};
 use rayon::prelude::*;
@@ -43,11 +44,6 @@ pub fn column(block: &[f64], columns: usize, at: usize) -> Vec<f64> {
 
 pub fn single(block: &[f64]) -> Vec<f32> {
     block.iter().map(|&value| value as f32).collect()
-}
-
-#[inline(always)]
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum.algebraic_add(a.algebraic_mul(*b)))
 }
 
 #[inline(always)]

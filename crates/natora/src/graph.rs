@@ -1,5 +1,7 @@
 //! The bare graph that the algorithms work on.
 
+use std::collections::VecDeque;
+
 /// An undirected graph, as one array of neighbours.
 #[derive(Debug, Clone)]
 pub struct Graph {
@@ -65,20 +67,22 @@ impl Graph {
     /// Each vertex's connected component, numbered by first vertex, and the components' sizes.
     pub fn components(&self) -> (Vec<usize>, Vec<usize>) {
         const UNSEEN: usize = usize::MAX;
-        let (mut numbers, mut sizes, mut waiting) = (vec![UNSEEN; self.len()], vec![], vec![]);
+        let (mut numbers, mut sizes, mut waiting) =
+            (vec![UNSEEN; self.len()], vec![], VecDeque::new());
         for first in 0..self.len() {
             if numbers[first] != UNSEEN {
                 continue;
             }
             let (number, mut size) = (sizes.len(), 0);
             numbers[first] = number;
-            waiting.push(first);
-            while let Some(v) = waiting.pop() {
+            waiting.push_back(first);
+            // Breadth first, so that the next vertices' cache misses overlap.
+            while let Some(v) = waiting.pop_front() {
                 size += 1;
                 for u in self.neighbours(v) {
                     if numbers[u] == UNSEEN {
                         numbers[u] = number;
-                        waiting.push(u);
+                        waiting.push_back(u);
                     }
                 }
             }

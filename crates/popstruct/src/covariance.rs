@@ -1,5 +1,6 @@
 //! The centred covariance that a matrix of relatedness or of distances stands for.
 
+use base::simd::dot;
 use grm_core::linalg::faer::{Mat, MatRef};
 use grm_core::{Kind, Matrix, Relatedness};
 use rand::{RngExt, SeedableRng};
@@ -48,10 +49,6 @@ pub fn holds_distances(matrix: &Matrix) -> bool {
 pub fn signs(n: usize, columns: usize, stream: u64) -> Mat<f64> {
     let mut rng = ChaCha8Rng::seed_from_u64(stream);
     Mat::from_fn(n, columns, |_, _| if rng.random() { 1.0 } else { -1.0 })
-}
-
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).fold(0.0, |sum: f64, (a, b)| sum.algebraic_add(a * b))
 }
 
 pub fn centre(columns: &mut Mat<f64>) {

@@ -1,6 +1,7 @@
 //! The largest eigenpairs of a symmetric operator: block Lanczos with full reorthogonalisation and
 //! thick restarts (Wu and Simon 2000).
 
+use base::simd::dot;
 use base::{Progress, memory};
 use grm_core::linalg::faer::{Mat, MatRef, Par};
 use grm_core::linalg::{add_product, eigen, product};
@@ -8,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::Error;
-use crate::covariance::{Covariance, dot};
+use crate::covariance::Covariance;
 
 /// The kernels multiply this many vectors in the time of one.
 const WIDTH: usize = 8;

@@ -1,9 +1,10 @@
 //! Principal components, and classical multidimensional scaling.
 
 use base::Progress;
+use base::simd::dot;
 use grm_core::{Kind, Matrix, Relatedness, Subset, Triangle};
 
-use crate::covariance::{Covariance, dot, holds_distances};
+use crate::covariance::{Covariance, holds_distances};
 use crate::lanczos::{self, Eigenpairs, NEGLIGIBLE};
 use crate::{Coordinates, Error, Estimate, Treatment, projection};
 

@@ -5,12 +5,13 @@
 //! entry of (λ - K)⁻¹, leaving out the pole at λ. That entry is about the mean of 1/(λ - μ) over the
 //! other eigenvalues μ, which a few Lanczos steps estimate without finding them.
 
+use base::simd::dot;
 use base::{Cancelled, Progress};
 use grm_core::linalg::faer::{Mat, c64};
 use grm_core::{Relatedness, Subset};
 
 use crate::Coordinates;
-use crate::covariance::{Covariance, by_rows, centre, dot, signs};
+use crate::covariance::{Covariance, by_rows, centre, signs};
 use crate::lanczos::{Eigenpairs, project_out};
 
 const PROBES: usize = 8;

@@ -1,9 +1,9 @@
 //! Whether two chains have found the same distribution, and how much they know of it.
 
 use std::fmt;
-use std::hash::{DefaultHasher, Hasher};
 
 use arg_core::Tree;
+use base::hash::random_word;
 use base::words::number;
 use rustc_hash::FxHashMap;
 
@@ -85,14 +85,11 @@ pub fn effective_size(chains: &[&[f64]]) -> f64 {
 
 /// The mean deviation and the greatest difference of the clades' frequencies.
 pub(crate) fn compare_splits(chains: [Vec<&Tree>; 2]) -> [f64; 2] {
-    let word = |tip| {
-        let mut hasher = DefaultHasher::new();
-        hasher.write_usize(tip);
-        hasher.finish()
-    };
     // A clade is known by the sum of its tips' random words.
-    let (words, mut shares) =
-        (Vec::from_iter((0..chains[0][0].tips()).map(word)), FxHashMap::<u64, [f64; 2]>::default());
+    let (words, mut shares) = (
+        Vec::from_iter((0..chains[0][0].tips()).map(random_word)),
+        FxHashMap::<u64, [f64; 2]>::default(),
+    );
     for (chain, trees) in chains.iter().enumerate() {
         for tree in trees {
             let mut clades = words.clone();

@@ -63,10 +63,10 @@ pub struct Sites {
     pub(crate) only_snps: bool,
 }
 
-/// The mask of each character. IUPAC's codes stand here in the order of their masks.
+/// The mask of each character.
 fn masks(alphabet: Alphabet) -> Result<(usize, [Mask; 256]), Error> {
     let (states, codes): (_, &[u8]) = match alphabet {
-        Alphabet::Dna => (4, b"ACMGRSVTWYHKDB"),
+        Alphabet::Dna => (4, &Alphabet::IUPAC[1..15]),
         Alphabet::Digits => (2, b"01"),
         Alphabet::Protein => return invalid("there is no model for amino acids; give the DNA"),
     };

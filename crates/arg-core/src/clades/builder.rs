@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use base::hash::random_word;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
@@ -25,23 +26,15 @@ pub struct Builder<'a> {
     below: Vec<u32>,
 }
 
-/// SplitMix64, whose outputs for successive inputs pass for independent.
-fn random_word(index: u64) -> u128 {
-    let mut word = (index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    (word ^ word >> 31).into()
-}
-
 impl<'a> Builder<'a> {
     pub fn new(request: &'a Request) -> Self {
-        let leaves = 0..request.haplotypes.len() as u64;
+        let word = |index| u128::from(random_word(index));
         Self {
             request,
             windowed: request.is_windowed(),
             graph: Self::only_leaves(request, 0),
-            hashes: leaves
-                .map(|leaf| random_word(2 * leaf) << 64 | random_word(2 * leaf + 1))
+            hashes: (0..request.haplotypes.len())
+                .map(|leaf| word(2 * leaf) << 64 | word(2 * leaf + 1))
                 .collect(),
             by_hash: HashTable::new(),
             last_union: Vec::new(),

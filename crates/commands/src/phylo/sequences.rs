@@ -161,5 +161,5 @@ fn bases(variant: &Variant) -> Option<[u8; 2]> {
         alternates(variant).try_fold(0_usize, |mask, allele| Some(mask | bit(allele)?))?;
     // Who has a deletion over the site cannot be told from who has the base.
     let alternate = if variant.alternate.contains('*') { 0 } else { alternate };
-    Some([bit(&variant.reference)?, alternate].map(|mask| b"?ACMGRSVTWYHKDB?"[mask]))
+    Some([bit(&variant.reference)?, alternate].map(|mask| genotypes::Alphabet::IUPAC[mask]))
 }

@@ -2,7 +2,7 @@
 
 use base::Progress;
 use base::output::Outputs;
-use genotypes::{Calls, Chromosomes};
+use genotypes::{Calls, Chromosomes, LOW_BITS};
 use grm_canonical::Method;
 use natora::Selection;
 use natora::diversity::{Hull, Spectra};
@@ -11,8 +11,6 @@ use super::Options;
 use crate::{Error, Summary};
 
 const BLOCK: usize = 1024;
-/// The low bit of each call in a word.
-const LOW_BITS: u64 = 0x5555_5555_5555_5555;
 
 /// The two checks of Leal et al. (2022).
 #[derive(Debug, Clone, PartialEq)]

@@ -1,8 +1,8 @@
 //! A run of clades, over the groups of leaves that it does not tell apart.
 
-use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 
+use base::hash::random_word;
 use base::memory::OutOfMemory;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -20,12 +20,6 @@ pub struct Grouped {
     /// Groups are numbered in the order of their first leaves.
     group_of: Vec<u32>,
     first_leaves: Vec<usize>,
-}
-
-fn random_word(clade: usize) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    hasher.write_usize(clade);
-    hasher.finish()
 }
 
 impl Grouped {

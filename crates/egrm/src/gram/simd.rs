@@ -116,7 +116,7 @@ mod x86 {
         }
         use std::array::from_fn;
         check(pulp::Scalar::new());
-        V3::try_new().map(check);
-        V4::try_new().map(check);
+        V3::try_new().into_iter().for_each(check);
+        V4::try_new().into_iter().for_each(check);
     }
 }

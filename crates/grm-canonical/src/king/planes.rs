@@ -1,6 +1,6 @@
 //! A block's calls sample by sample, as bits that say which are homozygous and for which allele.
 
-use base::simd::vectorised;
+use base::simd::{transpose, vectorised};
 use genotypes::Block;
 use rayon::prelude::*;
 
@@ -66,35 +66,19 @@ impl Planes {
 #[inline(always)]
 fn fill_words(block: &Block, first: usize, strip: usize, out: &mut Words, totals: &mut [[u32; 2]]) {
     // Past the last variant everyone is heterozygous, which no count includes.
-    let mut bits = [[0x5555_5555_u32; 4]; 32];
+    let mut bits = [[genotypes::LOW_BITS; 2]; 32];
     for (bits, variant) in bits.iter_mut().zip(first..block.len()) {
         let words = block.calls(variant).words();
-        let (a, b) = (words[2 * strip], words.get(2 * strip + 1).copied().unwrap_or(0));
-        *bits = [a as u32, (a >> 32) as u32, b as u32, (b >> 32) as u32];
+        *bits = [words[2 * strip], words.get(2 * strip + 1).copied().unwrap_or(0)];
     }
-    swap::<16>(&mut bits, 0x0000_ffff);
-    swap::<8>(&mut bits, 0x00ff_00ff);
-    swap::<4>(&mut bits, 0x0f0f_0f0f);
-    swap::<2>(&mut bits, 0x3333_3333);
-    swap::<1>(&mut bits, 0x5555_5555);
+    transpose(&mut bits, 1);
     for (sample, [homozygous, missing]) in totals.iter_mut().enumerate().take(WIDTH) {
-        let (low, high) =
-            (bits[sample % 16 * 2][sample / 16], bits[sample % 16 * 2 + 1][sample / 16]);
+        let plane = |bit: usize| {
+            (bits[sample % 16 * 2 + bit][sample / 32] >> (sample / 16 % 2 * 32)) as u32
+        };
+        let (low, high) = (plane(0), plane(1));
         (out.homozygous[sample], out.allele[sample]) = (!low, high);
         *homozygous += low.count_zeros();
         *missing += (low & high).count_ones();
-    }
-}
-
-#[inline(always)]
-fn swap<const STEP: usize>(bits: &mut [[u32; 4]; 32], mask: u32) {
-    for pair in 0..16 {
-        let row = pair / STEP * 2 * STEP + pair % STEP;
-        let (mut upper, mut lower) = (bits[row], bits[row + STEP]);
-        for (upper, lower) in upper.iter_mut().zip(&mut lower) {
-            let moved = (*upper >> STEP ^ *lower) & mask;
-            (*upper, *lower) = (*upper ^ moved << STEP, *lower ^ moved);
-        }
-        (bits[row], bits[row + STEP]) = (upper, lower);
     }
 }

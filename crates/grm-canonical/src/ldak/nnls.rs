@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use base::simd::dot;
+
 /// A gradient below this is rounding error, and so is a pivot below this share of its diagonal.
 const NEGLIGIBLE: f64 = 1e-11;
 
@@ -37,10 +39,6 @@ impl Row {
         let values = self.values[first - self.first..end - self.first].to_vec();
         Self { first: first - columns.start, values }
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).fold(0.0, |sum: f64, (a, b)| sum.algebraic_add(a * b))
 }
 
 /// The w ≥ 0 that minimises |Cw - 1|², unless rounding makes the steps go round in circles.
