@@ -38,6 +38,7 @@ impl Row {
     }
 
     /// The text of a cell, counted from 0. Past the end of the row it is empty.
+    #[inline]
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| &self.text[cell.clone()])
     }

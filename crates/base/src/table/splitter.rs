@@ -1,5 +1,7 @@
 //! Splitting lines into rows.
 
+use std::ops::Range;
+
 use csv_core::ReadFieldResult;
 
 use super::Row;
@@ -24,32 +26,33 @@ impl Splitter {
         row.line = line;
         row.text.clear();
         row.cells.clear();
-        let separator = self.dialect.separator.byte();
         let blanks = self.dialect.separator == Separator::Blanks;
         let mut closed = true;
-        if memchr::memchr(b'"', text.as_bytes()).is_some() {
+        if self.split_plain(text, blanks, row).is_none() {
+            row.cells.clear();
             closed = self.split_quoted(text, blanks, row);
-        } else {
-            row.text.push_str(text);
-            let other = if blanks { b'\t' } else { separator };
-            let mut start = 0;
-            for end in memchr::memchr2_iter(separator, other, text.as_bytes()).chain([text.len()]) {
-                row.cells.push(start..end);
-                start = end + 1;
-            }
-        }
-        for cell in &mut row.cells {
-            let unpadded = row.text[cell.clone()].trim_start();
-            cell.start = cell.end - unpadded.len();
-            cell.end = cell.start + unpadded.trim_end().len();
-        }
-        if blanks {
-            row.cells.retain(|cell| !cell.is_empty());
         }
         row.len = row.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
         self.dialect.learn_mark(row);
         row.decimal_comma = self.dialect.decimal_comma == Some(true);
         closed
+    }
+
+    /// Splits a line that has no quote. Cells are too short for a vectorised search to pay.
+    fn split_plain(&self, text: &str, blanks: bool, row: &mut Row) -> Option<()> {
+        let separator = self.dialect.separator.byte();
+        let (other, mut start) = (if blanks { b'\t' } else { separator }, 0);
+        for (at, byte) in text.bytes().enumerate() {
+            if byte == separator || byte == other {
+                push_unpadded(&mut row.cells, text, start..at, blanks);
+                start = at + 1;
+            } else if byte == b'"' {
+                return None;
+            }
+        }
+        push_unpadded(&mut row.cells, text, start..text.len(), blanks);
+        row.text.push_str(text);
+        Some(())
     }
 
     fn split_quoted(&mut self, text: &str, blanks: bool, row: &mut Row) -> bool {
@@ -68,11 +71,25 @@ impl Splitter {
             rest = &rest[read..];
             let start = row.text.len();
             row.text.push_str(&String::from_utf8_lossy(&self.cell[..written]));
-            row.cells.push(start..row.text.len());
+            push_unpadded(&mut row.cells, &row.text, start..row.text.len(), blanks);
             if !matches!(result, ReadFieldResult::Field { .. }) {
                 return false;
             }
         }
         true
+    }
+}
+
+/// Adds a cell without its padding. Where blanks separate the cells, none is empty.
+#[inline]
+fn push_unpadded(cells: &mut Vec<Range<usize>>, text: &str, mut cell: Range<usize>, blanks: bool) {
+    let bytes = &text.as_bytes()[cell.clone()];
+    if ![bytes.first(), bytes.last()].iter().all(|end| end.is_some_and(u8::is_ascii_graphic)) {
+        let unpadded = text[cell.clone()].trim_start();
+        cell.start = cell.end - unpadded.len();
+        cell.end = cell.start + unpadded.trim_end().len();
+    }
+    if !(blanks && cell.is_empty()) {
+        cells.push(cell);
     }
 }
