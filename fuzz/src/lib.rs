@@ -22,3 +22,13 @@ pub fn with_files(data: &[u8], names: &[&str], read: impl FnOnce(&Path)) {
     }
     read(&paths[0]);
 }
+
+/// The options that `line` spells. A word that starts with `./` is a file beside `first`.
+pub fn options<T: clap::Args>(line: &str, first: &Path) -> T {
+    let words = line.split(' ').map(|word| match word.strip_prefix("./") {
+        Some(name) => first.with_file_name(name),
+        None => word.into(),
+    });
+    let grammar = T::augment_args(clap::Command::new("argkin").no_binary_name(true));
+    T::from_arg_matches(&grammar.try_get_matches_from(words).unwrap()).unwrap()
+}
