@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Error, SampleId};
+use crate::{Error, SampleId, likeness};
 
 /// An FID, which is empty if there is none, and an IID.
 pub(crate) type Name<'a> = (&'a str, &'a str);
@@ -60,6 +60,57 @@ impl<'a> Index<'a> {
 
     /// As [`Samples::locate`](crate::Samples::locate).
     pub fn locate<'n>(
+        &self,
+        names: impl Iterator<Item = Name<'n>> + Clone,
+    ) -> Result<Vec<Option<usize>>, Error> {
+        let rows = self.rows(names.clone())?;
+        self.check_spelling(
+            names.zip(&rows).filter(|(_, row)| row.is_none()).map(|(name, _)| name),
+            &rows,
+        )?;
+        Ok(rows)
+    }
+
+    /// Fails if one of the `unknown` names is like a sample that is not among `rows`.
+    fn check_spelling<'n>(
+        &self,
+        unknown: impl Iterator<Item = Name<'n>>,
+        rows: &[Option<usize>],
+    ) -> Result<(), Error> {
+        let mut unknown = unknown.peekable();
+        if unknown.peek().is_none() {
+            return Ok(());
+        }
+        let mut is_free = vec![true; self.samples.len()];
+        rows.iter().flatten().for_each(|&row| is_free[row] = false);
+        // Each is found in its family, and by a name with no family.
+        let mut free = FxHashMap::default();
+        for (id, _) in self.samples.iter().zip(is_free).filter(|&(_, is_free)| is_free) {
+            let iid = likeness(&id.iid);
+            free.insert((None, iid.clone()), id);
+            free.insert((Some(likeness(name(id).0)), iid), id);
+        }
+        let twin = |(fid, iid): Name| {
+            // FASTA ends a name at its first blank, and people write remarks after an ID.
+            let word = iid.split([' ', ',', ';']).next().filter(|word| word.len() < iid.len());
+            let within = |family: Option<String>| {
+                let mut forms = [iid].into_iter().chain(word);
+                forms.find_map(|form| free.get(&(family.clone(), likeness(form))))
+            };
+            let known = match fid {
+                "" => within(None),
+                _ => within(Some(likeness(fid))).or_else(|| within(Some(String::new()))),
+            };
+            Some(Error::Respelled {
+                known: (*known?).clone(),
+                listed: SampleId::with_family(fid, iid),
+            })
+        };
+        unknown.take_while(|_| !free.is_empty()).find_map(twin).map_or(Ok(()), Err)
+    }
+
+    /// As [`locate`](Self::locate), whatever the other names look like.
+    pub fn rows<'n>(
         &self,
         names: impl Iterator<Item = Name<'n>>,
     ) -> Result<Vec<Option<usize>>, Error> {

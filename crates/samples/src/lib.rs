@@ -14,6 +14,7 @@ mod index;
 #[cfg(feature = "files")]
 mod list;
 mod set;
+mod spelling;
 #[cfg(feature = "files")]
 pub mod table;
 
@@ -21,5 +22,6 @@ pub use id::SampleId;
 #[cfg(feature = "files")]
 pub use list::IdList;
 pub use set::{Error, Samples};
+pub use spelling::likeness;
 #[cfg(feature = "files")]
 pub use table::SampleTable;

@@ -5,6 +5,7 @@ use std::path::Path;
 use base::table::{Row, Separator, Table};
 use base::{FileError, InFile};
 
+use crate::index::{self, Index};
 use crate::{Error, SampleId, Samples};
 
 /// Headers of the IID and FID columns, the most telling first.
@@ -79,10 +80,10 @@ impl IdList {
     /// The rows of `samples` that the list names, in the order of `samples`, and the listed IDs
     /// that match no sample. Fails if nobody matches.
     pub fn rows_of(&self, samples: &Samples) -> Result<(Vec<usize>, Vec<SampleId>), Error> {
-        let found = samples.locate(&self.ids)?;
+        let index = Index::new(samples);
+        let found = index.locate(self.ids.iter().map(index::name))?;
         // A first name with a blank in it looks like a title, and a sample may be called "id".
-        let skipped: Vec<_> = self.skipped.iter().map(SampleId::new).collect();
-        let mistaken = samples.locate(&skipped)?;
+        let mistaken = index.rows(self.skipped.iter().map(|name| ("", name.as_str())))?;
         let mut rows: Vec<_> = found.iter().chain(&mistaken).flatten().copied().collect();
         rows.sort_unstable();
         rows.dedup();

@@ -18,6 +18,19 @@ pub enum Error {
     /// An ID fits several samples.
     #[error("the ID {} fits several samples; give both FID and IID", quoted(.0))]
     Ambiguous(SampleId),
+    /// An ID that matches no sample is [like](crate::likeness) one that nothing else matches.
+    #[error(
+        "the ID {} matches no sample, but {} is one; spell them alike, or remove the first if it \
+         is someone else. Spreadsheets and R change IDs that look like numbers, unless they are \
+         read as text",
+        quoted(.listed), quoted(.known)
+    )]
+    Respelled {
+        /// The ID.
+        listed: SampleId,
+        /// The sample.
+        known: SampleId,
+    },
     /// A list names nobody in the set.
     #[error(
         "no ID matches a sample: the list has {}, and the samples are {}",
@@ -77,6 +90,7 @@ impl Samples {
     ///
     /// IDs match on FID and IID where both sides have a FID, else on an IID that only one sample
     /// has. A FID and IID that together spell a sample's name, which has a blank, match that sample.
+    /// An ID that looks [respelled](Error::Respelled) is an error, since its sample would be lost.
     pub fn locate(&self, ids: &[SampleId]) -> Result<Vec<Option<usize>>, Error> {
         Index::new(self).locate(ids.iter().map(index::name))
     }

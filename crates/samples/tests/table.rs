@@ -67,7 +67,8 @@ fn the_samples_tell_which_numeric_columns_are_ids() {
     let ids = [("1", "1"), ("1", "2"), ("2", "1"), ("2", "2")];
     let families = Samples::new(ids.map(|(fid, iid)| SampleId::with_family(fid, iid))).unwrap();
     assert_eq!(first("2 2 6\n1 1 7\n1 2 8\n2 1 9\n", &families).unwrap().values, expected);
-    fails(first("01 5\n2e0 6\n", &plain), &["t.txt: no ID in common", "\"01\"", "\"1\", \"2\""]);
+    fails(first("01 5\n2e0 6\n", &plain), &["t.txt: the ID \"01\" matches no sample, but \"1\""]);
+    fails(first("p1 5\np2 6\n", &plain), &["t.txt: no ID in common", "\"p1\"", "\"1\", \"2\""]);
 }
 
 #[test]

@@ -85,7 +85,7 @@ impl Cells {
 pub(super) fn look_alikes<'a>(mut values: impl Iterator<Item = &'a String>) -> Option<String> {
     let mut seen = rustc_hash::FxHashMap::default();
     values.find_map(|value| {
-        let first = *seen.entry(value.trim_end_matches('.').to_lowercase()).or_insert(value);
+        let first = *seen.entry(crate::spelling::folded(value)).or_insert(value);
         (first != value).then(|| {
             format!("both {} and {}", base::words::quoted(first), base::words::quoted(value))
         })

@@ -121,9 +121,9 @@ impl<'a> Roll<'a> {
         listed.iter().map(member).collect()
     }
 
-    /// A parent who is a member but for letter case would be added as a stranger.
+    /// A parent who is a member but for [spelling](samples::likeness) would be added as a stranger.
     fn check_spelling(&self, listed: &[&Row], members: &[Member]) -> Result<(), FileError> {
-        let folded = |&(family, name): &Name<'a>| (family, name.to_lowercase());
+        let folded = |&(family, name): &Name<'a>| (family, samples::likeness(name));
         let (own, added) = self.names.split_at(listed.len());
         let added: FxHashMap<_, _> = added.iter().map(folded).zip(listed.len() as u32..).collect();
         let twin = own.iter().find_map(|name| Some((name.1, *added.get(&folded(name))?)));
