@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use base::FileError;
-use base::table::{Row, Separator, Table};
+use base::table::{Row, Separator, Table, cell};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
 
@@ -30,15 +30,8 @@ impl Column {
         match self {
             Self::Numbers(numbers) if numbers.values()[row].is_nan() => out.push_str("NA"),
             Self::Numbers(numbers) => drop(write!(out, "{}", numbers.values()[row])),
-            Self::Text(texts) => push_cell(&texts[row], out),
+            Self::Text(texts) => out.push_str(&cell(&texts[row])),
         }
-    }
-}
-
-fn push_cell(text: &str, out: &mut String) {
-    match text.contains(['\t', '\n', '\r', '"']) {
-        true => out.extend(["\"", &text.replace('"', "\"\"").replace(['\n', '\r'], " "), "\""]),
-        false => out.push_str(text),
     }
 }
 
@@ -47,7 +40,7 @@ pub fn text(header: Option<&[String]>, columns: &[Column]) -> String {
     let mut out = String::new();
     let end = |at: usize| if at + 1 == columns.len() { '\n' } else { '\t' };
     for (at, name) in header.into_iter().flatten().enumerate() {
-        push_cell(name, &mut out);
+        out.push_str(&cell(name));
         out.push(end(at));
     }
     for row in 0..columns.iter().map(Column::len).min().unwrap_or(0) {

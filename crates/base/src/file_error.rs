@@ -65,7 +65,9 @@ impl From<io::Error> for FileError {
 
 impl From<crate::memory::OutOfMemory> for FileError {
     fn from(error: crate::memory::OutOfMemory) -> Self {
-        Self::new(format!("reading it {error}; use a machine with more"))
+        Self::new(format!(
+            "reading it {error}; check that this is the right file, or use a machine with more"
+        ))
     }
 }
 

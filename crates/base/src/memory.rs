@@ -17,25 +17,30 @@ pub struct OutOfMemory {
     pub available: f64,
 }
 
-/// The bytes that this process can expect to get: the least of the machine's available memory,
-/// its control group's limit and its address-space limit. Infinite where none can be read.
+/// The bytes that this process can expect to get: the least of the machine's available memory
+/// and what is left of its control group's limit and of its address space. Infinite where none can
+/// be read.
 pub fn available() -> f64 {
-    let mut limits = vec![pages::address_space_limit()];
+    let (mut limits, mut mapped) = (Vec::new(), 0);
     if let Ok(mut system) = sysinfo::System::new() {
         system.refresh_memory();
         limits.push(Some(system.available_memory()).filter(|&bytes| bytes > 0));
-        limits.push(left_in_control_group(&mut system));
+        if let Some(process) = this_process(&mut system) {
+            // A batch job's limit is on its own control group, which the process's entry resolves.
+            let group = process.cgroup_limits();
+            limits.push(group.map(|group| group.total_memory.saturating_sub(group.rss)));
+            mapped = process.virtual_memory();
+        }
     }
+    limits.push(pages::address_space_limit().map(|limit| limit.saturating_sub(mapped)));
     limits.into_iter().flatten().min().map_or(f64::INFINITY, |bytes| bytes as f64)
 }
 
-/// A batch job's limit is on its own control group, which the process's entry resolves.
-fn left_in_control_group(system: &mut sysinfo::System) -> Option<u64> {
+fn this_process(system: &mut sysinfo::System) -> Option<&sysinfo::Process> {
     let pid = sysinfo::get_current_pid().ok()?;
-    let this = sysinfo::ProcessesToUpdate::Some(&[pid]);
-    system.refresh_processes_specifics(this, false, sysinfo::ProcessRefreshKind::nothing());
-    let limits = system.process(pid)?.cgroup_limits()?;
-    Some(limits.total_memory.saturating_sub(limits.rss))
+    let memory = sysinfo::ProcessRefreshKind::nothing().with_memory();
+    system.refresh_processes_specifics(sysinfo::ProcessesToUpdate::Some(&[pid]), false, memory);
+    system.process(pid)
 }
 
 /// Fails unless `needed` bytes are [`available`]. The size is a float so that it cannot overflow.
@@ -52,6 +57,46 @@ pub fn zeroed<T: Zeroable>(len: usize) -> Result<Vec<T>, OutOfMemory> {
         .map_err(|()| OutOfMemory { needed, available: available() })?;
     pages::prefer_huge(&mut zeros);
     Ok(zeros)
+}
+
+/// Makes room for `more` items in a vector whose final size the input decides.
+#[inline]
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+    #[cold]
+    fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+        // Doubling a large vector would ask for far more than it may come to need.
+        let is_large = size_of_val(&items[..]) as f64 > SMALL;
+        let more = more.max(items.len() / if is_large { 4 } else { 1 }).max(8);
+        let needed = more as f64 * size_of::<T>() as f64;
+        require(needed)?;
+        items.try_reserve_exact(more).map_err(|_| OutOfMemory { needed, available: available() })
+    }
+    if items.capacity() - items.len() >= more { Ok(()) } else { grow(items, more) }
+}
+
+/// The bytes that a reader has gathered in many small allocations, none of which can be checked.
+/// ```
+/// let mut gathered = base::memory::Gathered::default();
+/// assert!(gathered.add(1000).is_ok());
+/// ```
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Gathered {
+    bytes: usize,
+    checked: usize,
+}
+
+impl Gathered {
+    /// Counts `bytes` more. Whenever the sum has grown by a quarter, fails unless there is room
+    /// for twice that growth, since the vectors among them double.
+    #[inline]
+    pub fn add(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        if self.bytes - self.checked <= (self.checked / 4).max(SMALL as usize / 2) {
+            return Ok(());
+        }
+        self.checked = self.bytes;
+        require(SMALL + self.bytes as f64 / 2.0)
+    }
 }
 
 /// The memory-mapping calls.

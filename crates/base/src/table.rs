@@ -9,6 +9,7 @@ mod dialect;
 mod row;
 mod splitter;
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::Read;
 use std::path::Path;
@@ -17,7 +18,7 @@ pub use dialect::Separator;
 pub use row::Row;
 
 use crate::text::{self, Lines};
-use crate::{FileError, InFile, held};
+use crate::{FileError, InFile, held, memory};
 use dialect::Dialect;
 use splitter::Splitter;
 
@@ -26,6 +27,8 @@ const SAMPLE_LINES: usize = 48;
 const SAMPLE_BYTES: usize = 1 << 22;
 /// A quote that is still open after this many lines is a stray one.
 const QUOTED_LINES: usize = 32;
+/// At most, the memory that each byte of a line takes once it is split into cells and copied.
+const SPLIT_BYTES: f64 = 32.0;
 
 /// Whether a cell is one of the spellings that always mean a missing value.
 /// ```
@@ -33,6 +36,21 @@ const QUOTED_LINES: usize = 32;
 /// ```
 pub fn is_missing(cell: &str) -> bool {
     ["", ".", "NA", "nan", "N/A", "#N/A", "<NA>"].iter().any(|code| cell.eq_ignore_ascii_case(code))
+}
+
+/// Text as one cell of a table with tabs, which [`Table`] reads back. A line break becomes a blank.
+///
+/// PLINK knows no quoting, so a cell is quoted only where its end would otherwise be lost.
+/// ```
+/// use base::table::cell;
+///
+/// assert_eq!([cell("5'11\""), cell("a\tb"), cell("\"a")], ["5'11\"", "\"a\tb\"", "\"\"\"a\""]);
+/// ```
+pub fn cell(text: &str) -> Cow<'_, str> {
+    match text.trim_start().starts_with('"') || text.contains(['\t', '\n', '\r']) {
+        true => format!("\"{}\"", text.replace('"', "\"\"").replace(['\n', '\r'], " ")).into(),
+        false => text.into(),
+    }
 }
 
 /// A table that is read row by row. Its errors give the line; add the path with [`InFile`].
@@ -43,6 +61,10 @@ pub struct Table<'a> {
     sample: VecDeque<(u64, Vec<u8>)>,
     ahead: VecDeque<Row>,
     buffer: Vec<u8>,
+    /// The bytes of the longest line so far.
+    longest: usize,
+    /// The cells written in each of the last two rows.
+    widths: [usize; 2],
 }
 
 impl<'a> Table<'a> {
@@ -72,17 +94,30 @@ impl<'a> Table<'a> {
         judge: impl FnOnce(&[&str]) -> Dialect,
     ) -> Result<Self, FileError> {
         let (mut buffer, mut sample, mut bytes) = (Vec::new(), VecDeque::new(), 0);
+        let mut longest = 0;
         while sample.len() < SAMPLE_LINES
             && (bytes < SAMPLE_BYTES || sample.len() < 4)
             && lines.read_nonblank(&mut buffer)?
         {
             bytes += buffer.len();
+            if buffer.len() > longest {
+                longest = buffer.len();
+                memory::require(SPLIT_BYTES * longest as f64)?;
+            }
             sample.push_back((lines.number(), buffer.clone()));
         }
         let texts = sample.iter().map(|(line, bytes)| text::utf8(bytes, *line));
         let dialect = judge(&texts.collect::<Result<Vec<_>, _>>()?);
         let splitter = Splitter::new(dialect);
-        let mut table = Self { lines, splitter, sample, ahead: VecDeque::new(), buffer };
+        let mut table = Self {
+            lines,
+            splitter,
+            sample,
+            ahead: VecDeque::new(),
+            buffer,
+            longest,
+            widths: [0; 2],
+        };
         let mut row = Row::default();
         while !table.sample.is_empty() && table.split_next(&mut row)? {
             table.ahead.extend((!row.is_empty()).then(|| row.clone()));
@@ -96,13 +131,30 @@ impl<'a> Table<'a> {
             self.buffer = bytes;
             return Ok(Some(line));
         }
-        Ok(self.lines.read(&mut self.buffer)?.then(|| self.lines.number()))
+        let more = self.lines.read(&mut self.buffer)?;
+        if self.buffer.len() > self.longest {
+            self.longest = self.buffer.len();
+            memory::require(SPLIT_BYTES * self.longest as f64)?;
+        }
+        Ok(more.then(|| self.lines.number()))
+    }
+
+    /// A last row that lacks both cells and its line ending was cut. A single cell may be a note.
+    fn watch_for_cut(&mut self, row: &Row) {
+        let ([earlier, last], width) = (self.widths, row.cells_written());
+        self.widths = [last, width];
+        let is_unended = !self.lines.terminated() && row.line() == self.lines.number();
+        let is_short = earlier == last && (2..last).contains(&width);
+        if is_unended && is_short && self.separator() != Separator::Blanks {
+            self.require_ending();
+        }
     }
 
     fn split_next(&mut self, row: &mut Row) -> Result<bool, FileError> {
         let Some(line) = self.next_line()? else { return Ok(false) };
         let text = text::utf8(&self.buffer, line)?;
         if self.splitter.split(text, line, row) || self.separator() == Separator::Blanks {
+            self.watch_for_cut(row);
             return Ok(true);
         }
         let mut text = text.to_owned();
@@ -130,18 +182,9 @@ impl<'a> Table<'a> {
         self.splitter.dialect.separator
     }
 
-    /// Whether the last line read from the stream had a line ending.
-    pub fn terminated(&self) -> bool {
-        self.lines.terminated()
-    }
-
-    /// Fails unless the stream was [`terminated`](Self::terminated), as a program's output is.
-    pub fn check_terminated(&self) -> Result<(), FileError> {
-        let message = "the last line has no line ending, so it may be cut short; copy or make the \
-                       file again, or end the line if it is whole";
-        self.terminated()
-            .then_some(())
-            .ok_or_else(|| FileError::at_line(self.lines.number(), message))
+    /// As [`Lines::require_ending`], for a table that a program wrote.
+    pub fn require_ending(&mut self) {
+        self.lines.require_ending();
     }
 
     /// Removes and returns the title: the leading rows that do not have the shape of the rest.
@@ -181,7 +224,10 @@ impl<'a> Table<'a> {
     /// All the remaining rows.
     pub fn rows(mut self) -> Result<Vec<Row>, FileError> {
         let (mut rows, mut row) = (Vec::new(), Row::default());
+        let mut gathered = memory::Gathered::default();
         while self.read(&mut row)? {
+            gathered.add(row.bytes())?;
+            memory::reserve(&mut rows, 1)?;
             // A copy is allocated once and at its size, where a new row would grow.
             rows.push(row.clone());
         }

@@ -6,10 +6,13 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::{FileError, InFile, held, words};
+use crate::{FileError, InFile, held, memory, words};
 
 /// The longest line that is read: far above a tree of a million tips.
 const LONGEST_LINE: usize = 1 << 30;
+
+const UNENDED: &str = "the last line has no line ending, so it may be cut short; copy or make the \
+                       file again, or end the line if it is whole";
 
 /// A stream of bytes that can move between threads.
 pub type Stream<'a> = Box<dyn Read + Send + 'a>;
@@ -50,12 +53,25 @@ pub fn decode<'a>(reader: impl Read + Send + 'a) -> Result<Stream<'a>, FileError
     Ok(Box::new(decoder.utf8_passthru(true).strip_bom(true).build(inflate(reader)?)))
 }
 
+/// Appends all that is left of `reader`, unless the memory runs out first.
+pub fn read_to_end(mut reader: impl Read, bytes: &mut Vec<u8>) -> Result<(), FileError> {
+    loop {
+        memory::reserve(bytes, 1 << 16)?;
+        let room = bytes.capacity() - bytes.len();
+        // A vector that is filled to the brim would be doubled in search of more.
+        if reader.by_ref().take(room as u64 - 1).read_to_end(bytes)? < room - 1 {
+            return Ok(());
+        }
+    }
+}
+
 /// Reads lines that end in LF, CRLF or CR, and counts them.
 pub struct Lines<'a> {
     reader: BufReader<Stream<'a>>,
     number: u64,
     after_cr: bool,
     terminated: bool,
+    needs_ending: bool,
 }
 
 impl<'a> Lines<'a> {
@@ -67,7 +83,7 @@ impl<'a> Lines<'a> {
     /// Reads a stream as [`decode`] does.
     pub fn new(reader: impl Read + Send + 'a) -> Result<Self, FileError> {
         let reader = BufReader::with_capacity(1 << 18, decode(reader)?);
-        Ok(Self { reader, number: 0, after_cr: false, terminated: true })
+        Ok(Self { reader, number: 0, after_cr: false, terminated: true, needs_ending: false })
     }
 
     /// The number of the last line read, counted from 1.
@@ -75,9 +91,15 @@ impl<'a> Lines<'a> {
         self.number
     }
 
-    /// Whether the last line read had a line ending. A program's output that lacks one was cut.
+    /// Whether the last line read had a line ending, or was blank.
     pub fn terminated(&self) -> bool {
         self.terminated
+    }
+
+    /// Makes it an error to reach the end of text whose last line has no ending. People leave that
+    /// out, but a program's output that lacks it was cut.
+    pub fn require_ending(&mut self) {
+        self.needs_ending = true;
     }
 
     /// Replaces `line` by the next line, without its ending. Returns false at the end of the text.
@@ -92,6 +114,9 @@ impl<'a> Lines<'a> {
                 continue;
             }
             if buffer.is_empty() && line.is_empty() {
+                if self.needs_ending && !self.terminated {
+                    return Err(FileError::at_line(self.number, UNENDED));
+                }
                 return Ok(false);
             }
             let end = memchr::memchr2(b'\n', b'\r', buffer);
@@ -103,12 +128,14 @@ impl<'a> Lines<'a> {
                     format!("longer than {limit}; is this text?"),
                 ));
             }
+            memory::reserve(line, taken).map_err(|e| FileError { line: Some(here), ..e.into() })?;
             line.extend_from_slice(&buffer[..taken]);
             let finished = end.is_some() || buffer.is_empty();
             self.after_cr = buffer.get(taken) == Some(&b'\r');
             self.reader.consume(taken + usize::from(end.is_some()));
             if finished {
-                (self.number, self.terminated) = (here, end.is_some());
+                (self.number, self.terminated) =
+                    (here, end.is_some() || line.trim_ascii().is_empty());
                 return Ok(true);
             }
         }
@@ -127,6 +154,6 @@ impl<'a> Lines<'a> {
 
 /// The bytes of line `line` as a string, or an error that asks for UTF-8.
 pub fn utf8(bytes: &[u8], line: u64) -> Result<&str, FileError> {
-    str::from_utf8(bytes)
-        .map_err(|_| FileError::at_line(line, "this is not UTF-8 text; save the file as UTF-8"))
+    let message = "this is not UTF-8 text; save the file as UTF-8, or a spreadsheet as CSV UTF-8";
+    str::from_utf8(bytes).map_err(|_| FileError::at_line(line, message))
 }

@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use base::output::without_suffix;
-use base::{FileError, InFile, held};
+use base::words::quoted;
+use base::{FileError, InFile, held, text};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use genotypes::formats::Format;
 use grm_core::formats::MatrixFile;
@@ -69,13 +71,27 @@ impl Source {
                 "several sets of files have this prefix; name the main file"
             }
             [(kind, _), ..] => return Ok(kind),
-            [] if held::is_file(path) => {
-                "this is not a genealogy, genotypes or a matrix in a format that argkin reads"
-            }
+            [] if held::is_file(path) => return Err(unknown(path).in_file(path)),
             [] => "no such file, or no one set of files with this prefix; check the path",
         };
         Err(FileError::new(fault).in_file(path))
     }
+}
+
+/// The error of a file in no known format, whose start shows a title or whatever else is amiss.
+fn unknown(path: &Path) -> FileError {
+    let mut head = Vec::new();
+    let read = text::open(path)
+        .and_then(text::decode)
+        .and_then(|text| Ok(text.take(256).read_to_end(&mut head)?));
+    let found = match (read, String::from_utf8_lossy(&head).trim_start().lines().next()) {
+        (Err(error), _) => return error,
+        (_, Some(first)) => format!("it starts with {}", quoted(first)),
+        (_, None) => "it is empty".to_owned(),
+    };
+    FileError::new(format!(
+        "this is not a genealogy, genotypes or a matrix in a format that argkin reads; {found}"
+    ))
 }
 
 /// Fails, before any work, if a file is missing.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use base::memory::Gathered;
 use base::table::{Row, Table};
 use base::words::{count, quoted};
 use base::{FileError, InFile};
@@ -25,7 +26,7 @@ impl Positions {
     /// may follow a chromosome or the column's own number.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let (mut table, mut row, mut rows) = (Table::open(path)?, Row::default(), Vec::new());
-        let mut header = None;
+        let (mut header, mut gathered) = (None, Gathered::default());
         while table.read(&mut row).in_file(path)? {
             if let Some(place) = row.find(POSITION).filter(|_| rows.is_empty()) {
                 header = Some((row.find(CHROMOSOME), place));
@@ -33,12 +34,10 @@ impl Positions {
             }
             let (first, place) =
                 header.unwrap_or(if row.len() > 1 { (Some(0), 1) } else { (None, 0) });
-            let position = row.parse(place).filter(|value| *value >= 0.0 && value.fract() == 0.0);
-            match position {
+            gathered.add(64 + row.cell(0).len()).in_file(path)?;
+            match row.whole(place) {
                 _ if row.cell(0).starts_with('#') => {}
-                Some(position) => {
-                    rows.push((first.map(|at| row.cell(at).to_owned()), position as u64))
-                }
+                Some(position) => rows.push((first.map(|at| row.cell(at).to_owned()), position)),
                 // A title or another header. A row that is lost here is missed when the rows are counted.
                 None if rows.is_empty() && header.is_none() => {}
                 None => {

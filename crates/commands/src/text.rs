@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use base::output::Outputs;
+use base::table::cell;
 use base::{FileError, InFile};
 
 /// Adds a file to `outputs`, and names it in any error.
@@ -19,9 +20,5 @@ pub(crate) fn write_text(
 
 /// The FID and IID as two cells of a table with tabs, whatever they hold.
 pub(crate) fn id_cells(id: &samples::SampleId) -> String {
-    let cell = |text: &str| match text.replace(['\n', '\r'], " ") {
-        text if text.contains(['\t', '"']) => format!("\"{}\"", text.replace('"', "\"\"")),
-        text => text,
-    };
     format!("{}\t{}", cell(id.fid_or_zero()), cell(&id.iid))
 }

@@ -161,10 +161,16 @@ impl MatrixFile {
         })
     }
 
-    /// An existing matrix, named by its main file or by its prefix.
+    /// An existing matrix, named by its main file or by its prefix. A [table](Format::Tsv) may also
+    /// be a `.csv`, or gzipped.
     pub fn find(path: &Path) -> Result<Self, FileError> {
         if path.is_file() {
-            return Self::to_write(path);
+            let table =
+                [".csv", ".csv.gz", ".tsv.gz"].iter().find_map(|end| without_suffix(path, end));
+            return match table {
+                Some(prefix) => Ok(Self { path: path.to_owned(), prefix, format: Format::Tsv }),
+                None => Self::to_write(path),
+            };
         }
         let candidates = Format::ALL.map(|format| with_suffix(path, format.extension()));
         match candidates.iter().filter(|path| path.is_file()).collect::<Vec<_>>()[..] {

@@ -11,6 +11,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use base::memory::Gathered;
 use base::table::{Row, Table};
 use base::words::{examples, quoted};
 use base::{FileError, InFile};
@@ -68,7 +69,9 @@ impl Maps {
         };
         // For each chromosome, its points and their lines.
         let mut read = Vec::<(String, Vec<(f64, f64)>, Vec<u64>)>::new();
+        let mut gathered = Gathered::default();
         let mut add = |row: &Row| {
+            gathered.add(48)?;
             let name = columns.chromosome.map_or("", |column| bare(row.cell(column)));
             let known = read.iter().rposition(|(known, ..)| known.eq_ignore_ascii_case(name));
             let index = known.unwrap_or_else(|| {
@@ -80,6 +83,10 @@ impl Maps {
             Ok::<_, FileError>(())
         };
         first.iter().try_for_each(&mut add)?;
+        // Nobody types so many rows, and a map that was cut would give the rest no weight.
+        if first.len() == SAMPLE_ROWS {
+            table.require_ending();
+        }
         while table.read(&mut row)? {
             add(&row)?;
         }

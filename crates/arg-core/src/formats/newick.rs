@@ -37,7 +37,7 @@ pub struct TreeFile {
 /// Reads Newick or NEXUS text, gzipped or not.
 pub fn read(reader: impl Read + Send) -> Result<TreeFile, FileError> {
     let mut bytes = Vec::new();
-    text::decode(reader)?.read_to_end(&mut bytes)?;
+    text::read_to_end(text::decode(reader)?, &mut bytes)?;
     parse(&bytes)
 }
 

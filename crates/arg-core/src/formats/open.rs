@@ -126,7 +126,8 @@ impl GenealogyFile {
                 "{found}; give a .trees, .tsz or .argn file, Relate's .anc, or Newick or NEXUS trees"
             )));
         };
-        let mut whole = || rest.read_to_end(&mut bytes).map(|_| std::mem::take(&mut bytes));
+        let mut whole =
+            || text::read_to_end(&mut rest, &mut bytes).map(|()| std::mem::take(&mut bytes));
         let arg = |arg| Content::Arg(Box::new(arg));
         let content = match format {
             // A plain file's arrays go straight to their places, with no copy of the whole.

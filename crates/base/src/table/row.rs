@@ -83,6 +83,23 @@ impl Row {
         })
     }
 
+    /// The value of a cell, if it is a whole number from 0 up, however spelled: R writes `1e+05`.
+    /// `2.000` is none, since it may be two thousand.
+    pub fn whole(&self, column: usize) -> Option<u64> {
+        let cell = self.cell(column);
+        if let Ok(integer) = cell.parse::<i64>() {
+            return integer.try_into().ok();
+        }
+        let is_exact = |value: &f64| (0.0..=9e15).contains(value) && value.fract() == 0.0;
+        let is_grouped = cell.ends_with(".000") || cell.ends_with(",000");
+        self.parse(column).filter(|value| is_exact(value) && !is_grouped).map(|value| value as u64)
+    }
+
+    /// The memory that a copy takes, with the allocator's own share.
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.text.len() + size_of_val(&self.cells[..]) + 48
+    }
+
     /// An error on this row's line.
     pub fn error(&self, message: impl Display) -> FileError {
         FileError::at_line(self.line, message)

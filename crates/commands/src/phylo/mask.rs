@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use base::memory::Gathered;
 use base::table::{Row, Table};
 use base::words::{count, examples, number, quoted};
 use base::{FileError, InFile};
@@ -11,6 +12,10 @@ use samples::SampleId;
 
 use super::sequences::Sequences;
 use crate::Summary;
+
+/// The attribute in which Gubbins lists the samples that a region is recombinant in.
+const TAXA: &str = "taxa=";
+const GFF_COLUMNS: usize = 9;
 
 pub struct Mask {
     path: PathBuf,
@@ -29,22 +34,17 @@ struct Region {
 impl Region {
     /// A GFF's or a BED file's row, if it is one.
     fn of(row: &Row) -> Option<Self> {
-        let whole = |column| {
-            row.parse(column)
-                .filter(|value| *value >= 0.0 && value.fract() == 0.0)
-                .map(|value| value as u64)
-        };
-        let (span, taxa) = match whole(1).zip(whole(2)) {
+        let (span, taxa) = match row.whole(1).zip(row.whole(2)) {
             Some((start, end)) => (start + 1..=end, None),
             None => {
                 // Where blanks separate the cells, they split the attributes too.
-                let attributes = row.cells().skip(8).collect::<Vec<_>>().join(" ");
-                let names =
-                    attributes.split_once("taxa=").and_then(|(_, rest)| rest.split(';').next());
+                let attributes = row.cells().skip(GFF_COLUMNS - 1).collect::<Vec<_>>().join(" ");
+                let key = attributes.to_ascii_lowercase().find(TAXA);
+                let names = key.and_then(|at| attributes[at + TAXA.len()..].split(';').next());
                 let ids = |names: &str| {
                     names.replace('"', " ").split_whitespace().map(SampleId::new).collect()
                 };
-                (whole(3)?..=whole(4)?, names.map(ids))
+                (row.whole(3)?..=row.whole(4)?, names.map(ids))
             }
         };
         (*span.start() > 0 && !span.is_empty()).then(|| Self {
@@ -58,29 +58,7 @@ impl Region {
 
 impl Mask {
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        let (mut regions, mut unread) = (Vec::new(), None);
-        let rows = Table::open(path)?.rows().in_file(path)?;
-        if rows.is_empty() {
-            return Err(
-                FileError::new("the file is empty; make it again, or drop --mask").in_file(path)
-            );
-        }
-        for row in rows.iter().filter(|row| !row.cell(0).starts_with('#')) {
-            match Region::of(row) {
-                Some(region) => regions.push(region),
-                // A title or a header, which has no two numbers.
-                None if regions.is_empty()
-                    && (0..row.len()).filter_map(|column| row.parse(column)).count() < 2 =>
-                {
-                    unread = Some(row)
-                }
-                None => return Err(no_region(row).in_file(path)),
-            }
-        }
-        match unread.filter(|_| regions.is_empty()) {
-            Some(row) => Err(no_region(row).in_file(path)),
-            None => Ok(Self { path: path.to_owned(), regions }),
-        }
+        Ok(Self { path: path.to_owned(), regions: read(Table::open(path)?).in_file(path)? })
     }
 
     /// Makes the states in each region unknown.
@@ -170,6 +148,36 @@ impl Mask {
     }
 }
 
+fn read(mut table: Table) -> Result<Vec<Region>, FileError> {
+    let (mut regions, mut headings, mut row) = (Vec::<Region>::new(), Vec::new(), Row::default());
+    let numbers = |row: &Row| (0..row.len()).filter_map(|column| row.parse(column)).count();
+    let (mut gathered, mut is_empty) = (Gathered::default(), true);
+    while table.read(&mut row)? {
+        is_empty = false;
+        gathered.add(row.cells().map(|cell| 64 + 8 * cell.len()).sum())?;
+        // Cut among its taxa, a GFF's row would still be read.
+        if row.len() >= GFF_COLUMNS || row.cell(0).starts_with("##") {
+            table.require_ending();
+        }
+        match Region::of(&row) {
+            _ if row.cell(0).starts_with('#') => {}
+            Some(region) => regions.push(region),
+            // A title or a header, which has no two numbers.
+            None if regions.is_empty() && numbers(&row) < 2 => headings.push(row.clone()),
+            None => return Err(no_region(&row)),
+        }
+    }
+    let is_faulty = |row: &&Row| {
+        regions.is_empty()
+            || numbers(row) > 0 && regions.iter().any(|region| region.contig == row.cell(0))
+    };
+    match headings.iter().rfind(is_faulty) {
+        Some(row) => Err(no_region(row)),
+        None if is_empty => Err(FileError::new("the file is empty; make it again, or drop --mask")),
+        None => Ok(regions),
+    }
+}
+
 fn no_region(row: &Row) -> FileError {
-    row.error("this is no region; give GFF rows, or BED rows of contig, start and end")
+    row.error("this is no region; give GFF rows, or BED rows of contig, start and end, with no thousands separators")
 }

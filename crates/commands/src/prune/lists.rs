@@ -38,7 +38,7 @@ pub fn list_at(path: &Path) -> Option<PathBuf> {
     if base::held::holds(path) {
         return Source::of(path).is_err().then(|| path.to_owned());
     }
-    let is_table = || MatrixFile::named(path).is_some_and(|file| file.format() == Format::Tsv);
+    let is_table = || MatrixFile::find(path).is_ok_and(|file| file.format() == Format::Tsv);
     match (path.exists() && !path.is_dir(), Source::of(path)) {
         (true, Ok(Source::Matrix)) => (is_table() && !is_square(path)).then(|| path.to_owned()),
         (true, Ok(_)) => (!path.is_file()).then(|| path.to_owned()),
@@ -66,7 +66,19 @@ fn is_square(path: &Path) -> bool {
 }
 
 pub fn table(path: &Path) -> Result<PairTable<'static>, FileError> {
-    PairTable::new(Table::open(path)?).in_file(path)
+    let mut table = Table::open(path)?;
+    let has_sidecar = with_suffix(path, ".json").is_file();
+    if has_sidecar {
+        table.require_ending();
+    }
+    // An empty list says that nobody is related, unless its format starts with a header.
+    let ends_in = |ending| without_suffix(path, ending).is_some();
+    let is_headed =
+        [".kin0", ".genome", ".gz"].into_iter().any(ends_in) || has_sidecar && ends_in(".tsv");
+    if is_headed && path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0) {
+        return Err(FileError::new("the file is empty; copy or make it again").in_file(path));
+    }
+    PairTable::new(table).in_file(path)
 }
 
 /// KING splits its pairs between two files. Pruning by only one would leave relatives together.

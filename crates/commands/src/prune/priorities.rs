@@ -4,7 +4,7 @@ use std::path::Path;
 
 use base::table::Table;
 use base::words::{count, quoted};
-use base::{FileError, InFile};
+use base::{FileError, InFile, text};
 use samples::table::{JoinOptions, Joined, Numbers, SampleTable};
 use samples::{IdList, Samples};
 
@@ -45,13 +45,24 @@ fn rows_of(
 /// Each sample's weight: 1 for those of a plain list, and 0 for anyone who is not listed.
 fn weights(path: &Path, samples: &Samples, summary: &mut Summary) -> Result<Vec<f64>, FileError> {
     // A pipe can be read only once.
-    let bytes = (!base::held::is_file(path)).then(|| std::fs::read(path)).transpose()?;
+    let mut bytes = (!base::held::is_file(path)).then(Vec::new);
+    if let Some(bytes) = &mut bytes {
+        text::read_to_end(text::open(path)?, bytes)?;
+    }
     let table = || bytes.as_deref().map_or_else(|| Table::open(path), Table::new);
     let mut weights = vec![0.0; samples.len()];
     let list = IdList::read(table()?);
     let joined = SampleTable::read(table()?)?.named(path).join(samples, &JoinOptions::default());
     let column = match joined {
-        Ok(joined) => weight_column(&joined).map(|column| (joined, column)),
+        Ok(joined) => {
+            // The second word of a name with a blank looks like a column, which has no numbers.
+            let is_names = |&column: &usize| {
+                let listed = || list.as_ref().ok()?.rows_of(samples).ok();
+                joined.numbers(column).is_ok_and(|read| read.values.iter().all(Option::is_none))
+                    && listed().is_some_and(|(rows, _)| rows.len() > joined.matched())
+            };
+            weight_column(&joined).filter(|column| !is_names(column)).map(|column| (joined, column))
+        }
         Err(_)
             if let Ok(list) = &list
                 && is_only_ids(list, table()?, samples)? =>

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use base::FileError;
 use base::output::{Outputs, without_suffix};
+use base::table::cell;
 use natora::diversity::CLASSES;
 use natora::formats::{write_gml, write_graphml};
 use natora::{Families, Loss};
@@ -33,10 +34,9 @@ impl Spelling {
     pub fn of(self, id: &SampleId) -> impl Display {
         fmt::from_fn(move |f| {
             if self == Self::FidAndIid {
-                write_cell(id.fid_or_zero(), f)?;
-                f.write_str("\t")?;
+                write!(f, "{}\t", cell(id.fid_or_zero()))?;
             }
-            write_cell(&id.iid, f)
+            f.write_str(&cell(&id.iid))
         })
     }
 
@@ -45,14 +45,6 @@ impl Spelling {
             Self::Iid => "IID",
             Self::FidAndIid => "FID\tIID",
         }
-    }
-}
-
-/// PLINK knows no quoting, so a cell is quoted only where other readers would lose its end.
-fn write_cell(text: &str, f: &mut fmt::Formatter) -> fmt::Result {
-    match text.starts_with('"') || text.contains(['\t', '\n', '\r']) {
-        true => write!(f, "\"{}\"", text.replace('"', "\"\"")),
-        false => f.write_str(text),
     }
 }
 

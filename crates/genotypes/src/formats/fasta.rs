@@ -3,6 +3,7 @@
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
+use base::memory::{self, Gathered};
 use base::text::{self, Lines};
 use base::{FileError, InFile};
 use samples::Samples;
@@ -50,11 +51,15 @@ impl Alignment {
     }
 }
 
+/// The memory that a sequence takes besides its name and its states.
+pub const NAME_BYTES: usize = 256;
+
 /// Names and their sequences.
 pub type Named = (Vec<String>, Vec<Vec<u8>>);
 
 fn read_fasta(mut lines: Lines, mut line: Vec<u8>) -> Result<Named, FileError> {
     let (mut names, mut sequences) = Named::default();
+    let mut gathered = Gathered::default();
     loop {
         match (line.trim_ascii(), sequences.last_mut()) {
             ([b'>', title @ ..], last) => {
@@ -62,10 +67,14 @@ fn read_fasta(mut lines: Lines, mut line: Vec<u8>) -> Result<Named, FileError> {
                 let unnamed = || FileError::at_line(lines.number(), "this sequence needs a name");
                 names.push(name.ok_or_else(unnamed)?.to_owned());
                 let sites = last.map_or(0, |last| last.len());
-                sequences.push(Vec::with_capacity(sites));
+                gathered.add(NAME_BYTES + title.len() + sites)?;
+                let mut sequence = Vec::new();
+                memory::reserve(&mut sequence, sites)?;
+                sequences.push(sequence);
             }
             ([b';', ..], _) | (_, None) => {}
             (letters, Some(sequence)) => {
+                memory::reserve(sequence, letters.len())?;
                 sequence.extend(letters.iter().filter(|byte| !byte.is_ascii_whitespace()));
             }
         }

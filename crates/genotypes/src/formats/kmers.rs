@@ -35,6 +35,7 @@ struct Kmers {
 
 fn carriers(input: &Input) -> Result<Samples, FileError> {
     let (mut lines, mut line) = (Lines::new(input.open()?)?, Vec::new());
+    lines.require_ending();
     let (mut seen, mut names) = (rustc_hash::FxHashSet::<String>::default(), Vec::new());
     while lines.read_nonblank(&mut line)? {
         parse(&line, lines.number(), |name| {

@@ -1,11 +1,15 @@
 //! The DATA or CHARACTERS block of a NEXUS file, sequential or interleaved.
 
 use base::FileError;
+use base::memory::{self, Gathered};
 use base::text::Lines;
 use base::words::{count, quoted};
 use rustc_hash::FxHashMap;
 
-use super::fasta::Named;
+use super::fasta::{NAME_BYTES, Named};
+
+/// The commands that matter are short, and a list of taxa need not be kept.
+const MOST_WORDS: usize = 1000;
 
 /// Reads the first matrix. `rest` is what follows `#NEXUS` on its line.
 pub fn read(lines: Lines, rest: &[u8]) -> Result<Named, FileError> {
@@ -15,12 +19,15 @@ pub fn read(lines: Lines, rest: &[u8]) -> Result<Named, FileError> {
         match command.to_ascii_lowercase().as_str() {
             ";" => {}
             "matrix" if block == "data" || block == "characters" => {
-                return matrix(&mut words, &settings);
+                let named = matrix(&mut words, &settings)?;
+                // A gzipped file's checksum is at its end.
+                while words.lines.read(&mut words.line)? {}
+                return Ok(named);
             }
             command => {
                 let mut rest = Vec::new();
                 while let Some(word) = words.next()?.filter(|word| word != ";") {
-                    rest.push(word.to_ascii_lowercase());
+                    rest.extend((rest.len() < MOST_WORDS).then(|| word.to_ascii_lowercase()));
                 }
                 match (command, block.as_str()) {
                     ("begin", _) => block = rest.concat(),
@@ -55,6 +62,7 @@ fn matrix(words: &mut Words, settings: &FxHashMap<String, String>) -> Result<Nam
     let (interleaved, [gap, missing, matching]) =
         (is_on("interleave"), ["gap", "missing", "matchchar"].map(symbol));
     let ((mut names, mut sequences), mut rows) = (Named::default(), FxHashMap::default());
+    let mut gathered = Gathered::default();
     loop {
         let cut = "the matrix does not end in a semicolon; is the file cut short?";
         let Some(name) = words.next()? else { return Err(words.error(cut)) };
@@ -64,6 +72,7 @@ fn matrix(words: &mut Words, settings: &FxHashMap<String, String>) -> Result<Nam
         let row = match rows.get(&name) {
             Some(&row) if interleaved => row,
             _ => {
+                gathered.add(NAME_BYTES + 2 * name.len())?;
                 rows.insert(name.clone(), names.len());
                 names.push(name);
                 sequences.push(Vec::new());
@@ -79,6 +88,8 @@ fn matrix(words: &mut Words, settings: &FxHashMap<String, String>) -> Result<Nam
                 same if same == missing => None,
                 _ => Some(state),
             };
+            gathered.add(1)?;
+            memory::reserve(&mut sequences[row], 1)?;
             sequences[row].push(state.unwrap_or(b'?'));
         }
     }

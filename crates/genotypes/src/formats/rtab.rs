@@ -50,6 +50,10 @@ impl Source for Rtab {
             Ok(move |block: &mut Block| {
                 while more && block.len() < block.batch() {
                     push(&row, block)?;
+                    // An empty last cell is a missing value, unless the file stops there.
+                    if row.len() <= block.samples() {
+                        table.require_ending();
+                    }
                     more = table.read(&mut row)?;
                 }
                 Ok(())

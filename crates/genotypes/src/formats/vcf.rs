@@ -6,7 +6,7 @@ mod write;
 use std::io::{Cursor, Read};
 
 use base::text::{self, Lines, Stream};
-use base::{FileError, InFile};
+use base::{FileError, InFile, memory};
 use rayon::prelude::*;
 use samples::Samples;
 
@@ -18,6 +18,8 @@ pub(super) use write::write;
 pub(super) const NO_GT: &str =
     "this variant has no GT field, and only hard calls are read; call genotypes first";
 const BYTES_PER_THREAD: usize = 1 << 19;
+/// The memory that a sample's name takes while the names are checked.
+const SAMPLE_BYTES: f64 = 200.0;
 
 /// Opens a VCF or a BCF, which its first bytes tell apart.
 pub fn open(input: Input) -> Result<Genotypes, FileError> {
@@ -58,6 +60,7 @@ pub(super) fn header(lines: &mut Lines, mut meta: impl FnMut(&[u8])) -> Result<S
              cut short, or of another kind?",
         ));
     }
+    memory::require(SAMPLE_BYTES * line.iter().filter(|&&byte| byte == b'\t').count() as f64)?;
     let names = text::utf8(line.trim_ascii_end(), lines.number())?.split('\t').skip(9);
     match Samples::new(names).map_err(|error| fault(&error.to_string()))? {
         none if none.is_empty() => Err(fault("this file has no samples; give one with GT calls")),

@@ -13,6 +13,7 @@ use crate::{Matrix, Triangle};
 pub fn read(file: File, samples: Samples) -> Result<Matrix, FileError> {
     let n = samples.len();
     let mut table = Table::with_separator(file, Separator::Blanks)?;
+    table.require_ending();
     let mut values = Triangle::zeros(n)?;
     let mut weights: Vec<f32> = memory::zeroed(Triangle::entries(n))?;
     let mut row = Row::default();
@@ -34,7 +35,6 @@ pub fn read(file: File, samples: Samples) -> Result<Matrix, FileError> {
     if table.read(&mut row)? {
         return Err(row.error(format!("this entry is past the {n} samples of the .grm.id file")));
     }
-    table.check_terminated()?;
     Ok(checked(samples, values)?.with_pair_weights(weights))
 }
 

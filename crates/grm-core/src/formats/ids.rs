@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use base::FileError;
+use base::table::Table;
+use base::{FileError, InFile};
 use samples::{IdList, SampleId, Samples};
 
 /// Other programs split these files at any white space, so it is written as `_`.
@@ -12,7 +13,10 @@ pub fn labels(samples: &Samples) -> Vec<SampleId> {
 }
 
 pub fn read(path: &Path) -> Result<Samples, FileError> {
-    Samples::new(IdList::open(path)?.ids).map_err(|error| FileError::new(error).in_file(path))
+    let mut table = Table::open(path)?;
+    table.require_ending();
+    Samples::new(IdList::read(table).in_file(path)?.ids)
+        .map_err(|error| FileError::new(error).in_file(path))
 }
 
 pub fn text(samples: &Samples, header: bool) -> Result<String, FileError> {

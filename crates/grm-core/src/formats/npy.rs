@@ -1,7 +1,7 @@
 //! NumPy's `.npy`: a square array with no IDs, or for a part the flat list of its entries.
 
 use std::fs::File;
-use std::io::Seek;
+use std::io::{Read, Seek};
 
 use base::FileError;
 use npyz::WriterBuilder;
@@ -11,8 +11,12 @@ use super::bands::{Sink, push_words};
 use super::{WriteError, checked, square};
 use crate::{Matrix, Trapezoid};
 
+/// NumPy's own limit.
+const LONGEST_HEADER: usize = 10_000;
+
 /// The shape, and the bytes of an entry, of an array that is all there.
 pub fn read_header(file: &mut File) -> Result<(Vec<usize>, usize), FileError> {
+    check_header(file)?;
     let header = npyz::NpyHeader::from_reader(&mut *file)?;
     let width = match header.dtype().descr().trim_matches('\'') {
         "<f8" => 8,
@@ -27,6 +31,36 @@ pub fn read_header(file: &mut File) -> Result<(Vec<usize>, usize), FileError> {
         return Err(std::io::Error::from(std::io::ErrorKind::UnexpectedEof).into());
     }
     Ok((header.shape().iter().map(|&side| side as usize).collect(), width as usize))
+}
+
+/// The parser allocates whatever length a header claims, multiplies the sides unchecked, and takes
+/// twice as long for each bracket.
+fn check_header(file: &mut File) -> Result<(), FileError> {
+    let mut head = Vec::new();
+    file.by_ref().take(12 + LONGEST_HEADER as u64).read_to_end(&mut head)?;
+    file.rewind()?;
+    let (length, text) = match head.strip_prefix(b"\x93NUMPY") {
+        Some(&[1, _, a, b, ref text @ ..]) => (u32::from_le_bytes([a, b, 0, 0]) as usize, text),
+        Some(&[_, _, a, b, c, d, ref text @ ..]) => {
+            (u32::from_le_bytes([a, b, c, d]) as usize, text)
+        }
+        _ => return Ok(()),
+    };
+    let text = String::from_utf8_lossy(&text[..length.min(text.len())]);
+    let shape = text.split_once('(').map_or("", |(_, shape)| shape);
+    let sides = shape.split(|c: char| !c.is_ascii_digit()).filter_map(|side| side.parse().ok());
+    let entries = sides.fold(1.0, |entries, side: f64| entries * side.max(1.0));
+    if entries > u64::MAX as f64 / 2.0 {
+        return Err(FileError::new(format!(
+            "the header claims {entries:e} entries; make the file again"
+        )));
+    }
+    if length > LONGEST_HEADER || text.matches(['{', '[', '(']).count() > 2 {
+        return Err(FileError::new(
+            "this is no plain array of numbers; save it as float64 or float32",
+        ));
+    }
+    Ok(())
 }
 
 pub fn read(mut file: File) -> Result<Matrix, FileError> {

@@ -19,6 +19,7 @@ pub fn read_text(file: File, samples: Samples) -> Result<Matrix, FileError> {
         count(n, "sample")
     );
     let mut table = Table::with_separator(file, Separator::Blanks)?;
+    table.require_ending();
     let (mut values, mut row) = (Triangle::zeros(n)?, Row::default());
     for i in 0..n {
         if !table.read(&mut row)? || (row.len() != i + 1 && row.len() != n) {
@@ -31,7 +32,6 @@ pub fn read_text(file: File, samples: Samples) -> Result<Matrix, FileError> {
     if table.read(&mut row)? {
         return Err(row.error(format!("this row {misfit}")));
     }
-    table.check_terminated()?;
     checked(samples, values)
 }
 

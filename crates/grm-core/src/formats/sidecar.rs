@@ -1,9 +1,10 @@
 //! The JSON file beside a matrix.
 
+use std::fs::File;
 use std::path::Path;
 
 use base::output::{Outputs, with_suffix};
-use base::{FileError, InFile, text};
+use base::{FileError, InFile, memory, text};
 use samples::{SampleId, Samples};
 use serde::{Deserialize, Serialize};
 
@@ -82,17 +83,24 @@ impl Sidecar {
     }
 
     fn read(path: &Path) -> Result<Option<Self>, FileError> {
-        if !path.exists() {
-            return Ok(None);
+        path.exists().then(|| Self::parse(File::open(path)?)).transpose().in_file(path)
+    }
+
+    fn parse(file: File) -> Result<Self, FileError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format_version: u64,
         }
+        let mut json = Vec::new();
+        text::read_to_end(text::decode(file)?, &mut json)?;
+        // A short ID takes several times its text.
+        memory::require(8.0 * json.len() as f64)?;
         let invalid = |error| FileError::new(format!("{error}; mend this file, or delete it"));
-        let text = std::io::BufReader::new(text::decode(std::fs::File::open(path).in_file(path)?)?);
-        let json: serde_json::Value =
-            serde_json::from_reader(text).map_err(invalid).in_file(path)?;
-        if json["format_version"].as_u64().is_some_and(|version| version > FORMAT_VERSION) {
-            return Err(FileError::new("a newer argkin wrote this; upgrade argkin").in_file(path));
+        let Versioned { format_version } = serde_json::from_slice(&json).map_err(invalid)?;
+        if format_version > FORMAT_VERSION {
+            return Err(FileError::new("a newer argkin wrote this; upgrade argkin"));
         }
-        serde_json::from_value(json).map(Some).map_err(invalid).in_file(path)
+        serde_json::from_slice(&json).map_err(invalid)
     }
 
     /// Gives `matrix`, as its own files describe it, what only this file knows.

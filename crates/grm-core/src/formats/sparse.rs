@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use base::table::{Row, Separator, Table};
-use base::{FileError, words};
+use base::{FileError, memory, words};
 use samples::Samples;
 
 use super::WriteError;
@@ -12,6 +12,7 @@ use crate::{Kind, Pair, Pairs, Trapezoid};
 
 pub fn read(file: File, samples: Samples) -> Result<Pairs, FileError> {
     let mut table = Table::with_separator(file, Separator::Blanks)?;
+    table.require_ending();
     let (mut row, mut pairs) = (Row::default(), Vec::new());
     while table.read(&mut row)? {
         let index =
@@ -22,9 +23,9 @@ pub fn read(file: File, samples: Samples) -> Result<Pairs, FileError> {
                 "a line needs two rows, counted from 0 among the {listed} of the .grm.id, and a value"
             )));
         };
+        memory::reserve(&mut pairs, 1)?;
         pairs.push(Pair { i: a.max(b), j: a.min(b), value: row.number(2)? });
     }
-    table.check_terminated()?;
     pairs.sort_by_key(|pair| (pair.i, pair.j));
     // Some programs list both sides of the diagonal.
     pairs.dedup();

@@ -151,7 +151,9 @@ fn check_whole(set: &PartSet, all: &[PartSet]) -> Result<(), FileError> {
             0 => String::new(),
             more => format!(", with {} more", number(more)),
         };
-        let message = format!("its fellow part {missing}/{count} is missing{more}; give all parts");
+        let message = format!(
+            "its fellow part {missing}/{count} is missing{more}; give all parts, each with its whole .json"
+        );
         return Err(FileError::new(message).in_file(path));
     };
     let differs = match origin {

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use base::FileError;
-use base::table::{Row, Table};
+use base::table::{Row, Separator, Table, cell};
 use base::words::{count, quoted};
 use samples::{SampleId, Samples};
 
@@ -20,6 +20,10 @@ pub fn labels(samples: &Samples) -> Vec<SampleId> {
 
 pub fn read(file: File) -> Result<Matrix, FileError> {
     let mut table = Table::new(file)?;
+    // Some spreadsheets leave the last line of a CSV file unended.
+    if matches!(table.separator(), Separator::Tab | Separator::Blanks) {
+        table.require_ending();
+    }
     table.skip_title();
     let (mut header, mut row) = (Row::default(), Row::default());
     let has_rows = table.read(&mut header)? && table.read(&mut row)?;
@@ -56,11 +60,8 @@ pub fn read(file: File) -> Result<Matrix, FileError> {
 }
 
 pub fn write(sink: &Sink, matrix: &Matrix) -> Result<(), WriteError> {
-    let quote = |id: SampleId| match id.iid.contains('"') {
-        true => format!("\"{}\"", id.iid.replace('"', "\"\"")),
-        false => id.iid,
-    };
-    let names: Vec<_> = labels(&matrix.samples).into_iter().map(quote).collect();
+    let names: Vec<_> =
+        labels(&matrix.samples).iter().map(|id| cell(&id.iid).into_owned()).collect();
     sink.write(format!("id\t{}\n", names.join("\t")).as_bytes())?;
     sink.write_rows(0..names.len(), |rows, bytes| {
         let mut square = vec![0.0; rows.len() * names.len()];

@@ -63,6 +63,10 @@ impl PairReader {
     pub fn read(&mut self, list: PairTable, progress: Progress) -> Result<Tally, Error> {
         let PairTable { mut table, columns, preamble, ahead } = list;
         let (mut tally, mut row) = (Tally::default(), Row::default());
+        // Lists with further columns are programs', and one with no pair may be a header that was cut.
+        if columns.width > 3 || ahead.is_empty() {
+            table.require_ending();
+        }
         ahead.iter().try_for_each(|row| self.add(row, &columns, &mut tally))?;
         while table.read(&mut row)? {
             self.add(&row, &columns, &mut tally)?;
@@ -108,9 +112,7 @@ impl PairReader {
             (a, b) if a == b => tally.self_pairs += 1,
             _ if value.is_nan() => tally.missing += 1,
             (Some(i), Some(j)) if value >= self.floor => {
-                if self.pairs.len() == self.pairs.capacity() {
-                    memory::require(2.0 * size_of_val(&self.pairs[..]) as f64)?;
-                }
+                memory::reserve(&mut self.pairs, 1)?;
                 self.pairs.push(Pair { i, j, value });
             }
             _ => {}

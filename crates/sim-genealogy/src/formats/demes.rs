@@ -11,6 +11,7 @@ use crate::demography::{Deme, Demography, Epoch, Migration, Pulse};
 
 /// A model of 10,000 demes, each with its migrations, takes a fifth of this.
 const LARGEST_FILE: u64 = 10_000_000;
+const DEEPEST: usize = 128;
 
 /// Reads the model at `path`.
 pub fn open(path: &Path) -> Result<Demography, FileError> {
@@ -31,6 +32,17 @@ pub fn read(reader: impl Read + Send) -> Result<Demography, FileError> {
     if yaml.len() as u64 > LARGEST_FILE {
         let limit = bytes(LARGEST_FILE as f64);
         return Err(FileError::new(format!("the file is over {limit}; is it a Demes model?")));
+    }
+    // The parser's time goes with the square of the depth.
+    let depths = yaml.iter().scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(b"[{".contains(byte)))
+            .saturating_sub(b"]}".contains(byte).into());
+        Some(*depth)
+    });
+    if depths.max() > Some(DEEPEST) {
+        return Err(FileError::new(format!(
+            "brackets are nested over {DEEPEST} deep; is it a Demes model?"
+        )));
     }
     let graph = demes::loads(&String::from_utf8_lossy(&yaml))
         .and_then(demes::Graph::into_generations)

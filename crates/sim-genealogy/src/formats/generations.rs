@@ -48,11 +48,10 @@ fn generation(row: &Row, columns: [usize; 4], width: usize) -> Result<Generation
         let found = words::count(row.len(), "column");
         return Err(row.error(format!("found {found}, not {width}; write {COLUMNS}")));
     }
-    let count = |column: usize| match row.number(column)? {
-        found if found >= 0.0 && found.fract() == 0.0 => Ok(found as usize),
-        found => {
-            Err(row.error(format!("column {} holds {found}, which is not a count", column + 1)))
-        }
+    let count = |column: usize| {
+        let (place, found) = (column + 1, row.cell(column));
+        let fault = || row.error(format!("column {place} holds {found}, which is not a count"));
+        row.number(column).and(row.whole(column).map(|count| count as usize).ok_or_else(fault))
     };
     let generation = Generation {
         men: count(columns[0])?,

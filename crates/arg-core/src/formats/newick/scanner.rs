@@ -4,17 +4,20 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use base::FileError;
+use base::memory::Gathered;
 
 pub type Word<'a> = Cow<'a, [u8]>;
 
 pub struct Scanner<'a> {
     text: &'a [u8],
     rest: &'a [u8],
+    /// The memory of the trees so far.
+    pub gathered: Gathered,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, rest: text }
+        Self { text, rest: text, gathered: Gathered::default() }
     }
 
     /// An error on the line that the scanner has reached.

@@ -1,11 +1,15 @@
 //! One tree in Newick's notation, read with no recursion so that any depth is safe.
 
 use base::FileError;
+use base::memory::Gathered;
 use base::words::quoted;
 
 use super::scanner::{Scanner, Word};
 use super::tips::Tips;
 use crate::Tree;
+
+/// The memory that a node takes while its tree is read.
+const READING_BYTES: usize = 128;
 
 /// A node, in the order in which the text finishes them.
 struct Node {
@@ -27,11 +31,13 @@ pub fn read<'a>(scanner: &mut Scanner<'a>, tips: &mut Tips<'a>) -> Result<Tree, 
     let (mut nodes, mut labels) = (Vec::<Node>::new(), Vec::new());
     // The finished children of all open groups, and where each group's start.
     let (mut children, mut groups) = (Vec::new(), Vec::new());
-    let mut inner = 0;
+    let (mut inner, mut gathered) = (0, Gathered::default());
     loop {
         while scanner.eat(b'(')? {
+            gathered.add(READING_BYTES)?;
             groups.push(children.len());
         }
+        gathered.add(READING_BYTES)?;
         let (label, length) = label_and_length(scanner)?;
         if label.is_empty() && scanner.peek()?.is_some() {
             return Err(scanner.error("a tip has no name; name every tip"));
@@ -62,6 +68,7 @@ pub fn read<'a>(scanner: &mut Scanner<'a>, tips: &mut Tips<'a>) -> Result<Tree, 
     }
     // A branch above the root carries no variants.
     nodes.pop();
+    scanner.gathered.add(2 * size_of::<Tree>() + 12 * nodes.len() + 64)?;
     let tree = tips.number(&labels).and_then(|tips| assemble(&nodes, &tips));
     let tree = tree.map_err(|fault| scanner.error(fault))?;
     scanner.eat(b';')?;

@@ -23,6 +23,7 @@ impl Spans {
     pub fn read(mut lines: Lines, trees: usize) -> Result<Self, FileError> {
         let (mut line, mut starts, mut finder) = (Vec::new(), Vec::new(), GapFinder::default());
         let (mut sites, mut covered) = (0, 0.0..0.0);
+        lines.require_ending();
         lines.read_nonblank(&mut line)?;
         while lines.read_nonblank(&mut line)? {
             let fault = |message| Err(FileError::at_line(lines.number(), message));
