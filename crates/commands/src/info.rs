@@ -1,5 +1,7 @@
 //! `argkin info`: what a file is, and what argkin would make of it.
 
+mod table;
+
 use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -25,7 +27,7 @@ use crate::summary::bases;
 /// The options of [`run`].
 #[derive(Debug, Clone, PartialEq, Eq, Default, clap::Args)]
 pub struct Options {
-    /// A genealogy, genotypes, a stored matrix, a list of pairs, or a pedigree as .fam
+    /// A genealogy, genotypes, a stored matrix, a list of pairs, a table of traits, or a pedigree as .fam
     #[arg(value_name = "FILE")]
     pub input: PathBuf,
 }
@@ -63,14 +65,9 @@ pub fn run(options: &Options, progress: Progress) -> Result<Report, Error> {
     let path = &options.input;
     // A pipe can be read only once, and is taken for a genealogy.
     if let Some(path) = list_at(path).filter(|path| path.is_file())
-        && let Ok(list) = open_list(&path)
+        && let Some(report) = text(&path, progress).map_err(|error| error.in_file(&path))?
     {
-        // Text with no header is a list only if it reads as one.
-        let has_header = list.value_name().is_some();
-        match pairs(list, progress) {
-            Err(Error::Input(_)) if !has_header => {}
-            found => return found.map_err(|error| error.in_file(&path)),
-        }
+        return Ok(report);
     }
     match Source::of(path)? {
         Source::Genealogy => genealogy(path, progress),
@@ -78,6 +75,22 @@ pub fn run(options: &Options, progress: Progress) -> Result<Report, Error> {
         Source::Matrix => Ok(matrix(&MatrixFile::find(path)?)?),
         Source::Pedigree => Ok(pedigree(path)?),
     }
+}
+
+/// A list of pairs or a table of samples. Text with no telling header is one only if it reads as one.
+fn text(path: &Path, progress: Progress) -> Result<Option<Report>, Error> {
+    let list = open_list(path).ok();
+    if list.as_ref().is_none_or(|list| list.scale().is_none()) && table::is_likelier(path) {
+        return Ok(Some(table::describe(path)?.0));
+    }
+    if let Some(list) = list {
+        let has_header = list.value_name().is_some();
+        match pairs(list, progress) {
+            Err(Error::Input(_)) if !has_header => {}
+            found => return found.map(Some),
+        }
+    }
+    Ok(table::describe(path).ok().and_then(|(report, has_trait)| has_trait.then_some(report)))
 }
 
 fn pairs(list: PairTable, progress: Progress) -> Result<Report, Error> {

@@ -17,11 +17,26 @@ pub(super) struct IdColumns {
 }
 
 impl IdColumns {
-    fn single(iid: usize) -> Self {
+    pub fn single(iid: usize) -> Self {
         Self { iid, ..Self::default() }
     }
 
-    fn pair(fid: usize) -> Self {
+    pub fn shifted(self, by: usize) -> Self {
+        Self { fid: self.fid.map(|fid| fid + by), iid: self.iid + by, ..self }
+    }
+
+    /// The columns that a header names, if it does.
+    pub fn named(header: &Row) -> Option<Self> {
+        if is_oxford(header) {
+            return Some(Self { oxford: true, ..Self::pair(0) });
+        }
+        let iid = header.find(IID_HEADERS)?;
+        // After the ID, a column called "family" is a label or a covariate.
+        let fid = header.find(&["fid"]).or(header.find(FID_HEADERS).filter(|&fid| fid < iid));
+        Some(Self { fid, ..Self::single(iid) })
+    }
+
+    pub fn pair(fid: usize) -> Self {
         Self { fid: Some(fid), ..Self::single(fid + 1) }
     }
 
@@ -117,14 +132,11 @@ impl Body<'_> {
 
     /// The ID columns that the header names, and how far it is shifted against the rows.
     fn by_name(&self, header: &Row, short: bool) -> Option<(usize, IdColumns)> {
-        if is_oxford(header) {
-            return Some((0, IdColumns { oxford: true, ..IdColumns::pair(0) }));
+        let ids = IdColumns::named(header)?;
+        if ids.oxford {
+            return Some((0, ids));
         }
-        let iid = header.find(IID_HEADERS)?;
-        // After the ID, a column called "family" is a label or a covariate.
-        let fid = header.find(&["fid"]).or(header.find(FID_HEADERS).filter(|&fid| fid < iid));
-        let shifted =
-            |by| (by, IdColumns { fid: fid.map(|f| f + by), ..IdColumns::single(iid + by) });
+        let shifted = |by| (by, ids.shifted(by));
         let fitting =
             (0..=usize::from(short)).rev().map(shifted).find(|&(_, ids)| self.names_any(ids));
         // A "name" that fits nobody may be just another column, but an IID is an IID.
