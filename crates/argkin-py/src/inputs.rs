@@ -98,6 +98,7 @@ pub fn save_matrix(
     running::run(py, &running::pool(None)?, |progress| {
         let settings = serde_json::from_str(settings).map_err(FileError::new)?;
         let mut outputs = Outputs::default();
+        commands::MatrixOutput::from(path.clone()).check(&mut outputs)?;
         MatrixFile::to_write(&path)?.write(
             &entries.matrix()?,
             &settings,

@@ -121,4 +121,4 @@ def test_the_command_stops_cleanly_on_ctrl_c(sequences):
         Path("keep").write_text("\n".join(sequences))
         process.send_signal(signal.SIGINT)
         assert process.stderr.read() == "Stopped; nothing was written\n"
-    assert process.returncode == 130
+    assert process.returncode == -signal.SIGINT

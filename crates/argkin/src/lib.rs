@@ -35,7 +35,7 @@ pub fn command() -> clap::Command {
 }
 
 /// Runs a command line, whose first word is the program's name. Returns the exit code: 0, 1 for
-/// bad input, 2 for bad usage, or 130 after Ctrl-C.
+/// bad input, or 2 for bad usage. Ctrl-C ends the process, which a shell shows as 130.
 pub fn run(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let flags = match Flags::try_parse_from(words) {
         Ok(flags) => flags,
@@ -45,7 +45,7 @@ pub fn run(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
         }
     };
     let (message, code) = match on_threads(&flags) {
-        Ok(_) if flags.quiet => return 0,
+        Ok(_) if flags.quiet => (String::new(), 0),
         Ok(summary) => (summary.to_string(), 0),
         Err(Error::Cancelled(_)) => {
             ("Stopped; nothing was written\n".into(), terminal::INTERRUPTED)
@@ -55,6 +55,7 @@ pub fn run(words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     };
     // If standard error is closed, there is nobody to tell.
     let _ = io::stderr().write_all(message.as_bytes());
+    terminal::pass_on_signal();
     code
 }
 
@@ -103,7 +104,7 @@ fn dispatch(command: &Command, progress: Progress) -> Result<Summary, Error> {
 fn print(report: impl std::fmt::Display) -> Result<(), Error> {
     match write!(io::stdout(), "{report}") {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(FileError::from(error).into())
+            Err(FileError::from(error).in_file("standard output").into())
         }
         _ => Ok(()),
     }

@@ -6,7 +6,7 @@ use base::Progress;
 use commands::lmm::{blup, gwas, reml};
 use commands::{Error, Summary, limu};
 
-use crate::plots::{PlotFile, structure};
+use crate::plots::{self, PlotFile, structure};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -51,7 +51,7 @@ impl Command {
             Self::Reml(options) => Ok(reml::run(options, progress)?.commit()?.1),
             Self::Blup(options) => Ok(blup::run(options, progress)?.commit()?.1),
             Self::Limu { plot, tree_map, options } => {
-                plot.iter().chain(tree_map).try_for_each(PlotFile::check)?;
+                plots::check([plot, tree_map])?;
                 let options = limu::Options { map_trees: tree_map.is_some(), ..*options.clone() };
                 let mut draft = limu::run(&options, progress)?;
                 if let Some(file) = plot {
@@ -63,7 +63,7 @@ impl Command {
                 Ok(draft.commit()?.1)
             }
             Self::Gwas { plot, options } => {
-                plot.iter().try_for_each(PlotFile::check)?;
+                plots::check([plot])?;
                 let mut draft = gwas::run(options, progress)?;
                 if let Some(plot) = plot {
                     plot.write(&manhattan::draw(&draft.result), &mut draft.outputs)?;

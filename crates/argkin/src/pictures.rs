@@ -3,7 +3,7 @@
 use base::Progress;
 use commands::{Draft, Error, Overviews, Summary};
 
-use crate::plots::{PlotFile, heat_map, structure};
+use crate::plots::{self, PlotFile, heat_map, structure};
 
 /// A command that writes matrices, with its heat map.
 #[derive(Debug, clap::Args)]
@@ -24,7 +24,7 @@ impl<T: clap::Args + Clone> WithHeatMap<T> {
         run: fn(&T, Progress) -> Result<Draft<Overviews>, Error>,
         progress: Progress,
     ) -> Result<Summary, Error> {
-        self.plot.iter().try_for_each(PlotFile::check)?;
+        plots::check([&self.plot])?;
         let mut options = self.options.clone();
         *overview(&mut options) = self.plot.is_some();
         let mut draft = run(&options, progress)?;
@@ -42,7 +42,7 @@ impl WithHeatMap<commands::merge::Options> {
         let Some(file) = self.plot.as_ref().filter(|_| self.options.has_tests()) else {
             return self.run(|all| &mut all.output.overview, commands::merge::run, progress);
         };
-        file.check()?;
+        plots::check([&self.plot])?;
         let mut draft = commands::merge::join_tests(&self.options, progress)?;
         file.write(&crate::lmm::manhattan::draw(&draft.result), &mut draft.outputs)?;
         Ok(draft.commit()?.1)
@@ -67,10 +67,7 @@ pub struct Pca {
 
 impl Pca {
     pub fn run(&self, progress: Progress) -> Result<Summary, Error> {
-        [&self.plot, &self.scree, &self.heatmap]
-            .into_iter()
-            .flatten()
-            .try_for_each(PlotFile::check)?;
+        plots::check([&self.plot, &self.scree, &self.heatmap])?;
         let options =
             commands::pca::Options { overview: self.heatmap.is_some(), ..self.options.clone() };
         let mut draft = commands::pca::run(&options, progress)?;

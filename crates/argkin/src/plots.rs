@@ -37,12 +37,13 @@ impl std::str::FromStr for PlotFile {
     }
 }
 
-impl PlotFile {
-    /// Finds out, before the work, whether the file can be written.
-    pub fn check(&self) -> Result<(), FileError> {
-        Outputs::default().check(&self.path)
-    }
+/// Finds out, before the work, whether these files can be written and differ.
+pub fn check<'a>(files: impl IntoIterator<Item = &'a Option<PlotFile>>) -> Result<(), FileError> {
+    let mut outputs = Outputs::default();
+    files.into_iter().flatten().try_for_each(|file| outputs.check(&file.path))
+}
 
+impl PlotFile {
     pub fn write(&self, scene: &Scene, outputs: &mut Outputs) -> Result<(), FileError> {
         let bytes = match self.is_png {
             true => RasterBackend::new().with_scale(2.0).render_scene(scene),

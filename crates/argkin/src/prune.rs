@@ -9,7 +9,7 @@ use base::Progress;
 use base::output::Outputs;
 use commands::{Error, Summary, prune};
 
-use crate::plots::PlotFile;
+use crate::plots::{self, PlotFile};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -53,7 +53,7 @@ impl Command {
             }
             given => given.clone(),
         };
-        plot.iter().try_for_each(PlotFile::check)?;
+        plots::check([&plot])?;
         html.iter().try_for_each(|path| Outputs::default().check(path))?;
         let mut draft = prune::run(&options, progress)?;
         if let Some(plot) = plot {

@@ -16,6 +16,14 @@ const STEPS: u64 = 1000;
 
 static STOP: AtomicBool = AtomicBool::new(false);
 
+/// If a signal came, dies as by Ctrl-C. A shell goes on with its loop or script after any exit code.
+pub fn pass_on_signal() {
+    #[cfg(unix)]
+    if STOP.load(Ordering::Relaxed) {
+        let _ = signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGINT);
+    }
+}
+
 /// Watches one run.
 pub struct Terminal {
     quiet: bool,
@@ -30,9 +38,16 @@ impl Terminal {
         // This fails only where a handler is set already, and that one then stays.
         let _ = ctrlc::try_set_handler(|| {
             if STOP.swap(true, Ordering::Relaxed) {
+                pass_on_signal();
                 std::process::exit(INTERRUPTED.into());
             }
         });
+        // With a handler, a write past `ulimit -f` fails as on a full disk, and does not end the process.
+        #[cfg(unix)]
+        let _ = signal_hook::flag::register(
+            signal_hook::consts::SIGXFSZ,
+            std::sync::Arc::new(AtomicBool::new(false)),
+        );
         Self { quiet, started: Instant::now(), bar: OnceLock::new() }
     }
 

@@ -46,17 +46,18 @@ impl fmt::Display for Report {
 pub fn run(options: &Options, progress: Progress) -> Result<(Report, Summary), Error> {
     let Options { first, second, source } = options;
     let [first, second] = [first, second].map(std::slice::from_ref);
-    let kinds = [source.kind_of(first)?, source.kind_of(second)?];
-    source.check_heeded(&kinds)?;
+    source.check_heeded(&[source.kind_of(first)?, source.kind_of(second)?])?;
+    // An ARG that stands for its mutations still has no names of its own.
+    let kinds = [Source::of(&options.first.path)?, Source::of(&options.second.path)?];
     let mut summary = Summary::default();
     let mut open = |inputs, kind| {
-        // --ploidy is meant for the ARG, where only one side is one.
-        let mut source = source.clone();
-        source
-            .samples
-            .ploidy
-            .take_if(|_| kind != Source::Genealogy && kinds.contains(&Source::Genealogy));
-        source.open(inputs, &|_, _| true, &mut Outputs::default(), &mut summary, progress)
+        source.for_kind(kind, &kinds).open(
+            inputs,
+            &|_, _| true,
+            &mut Outputs::default(),
+            &mut summary,
+            progress,
+        )
     };
     let (first, second) = (open(first, kinds[0])?, open(second, kinds[1])?);
     let mut report = Report::default();

@@ -1,9 +1,9 @@
 //! `argkin convert`: genotypes, filtered, as `.bed` or VCF.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use base::Progress;
-use base::output::Outputs;
+use base::output::{Outputs, without_suffix};
+use base::{FileError, Progress};
 
 use crate::variants::note_pass;
 use crate::{Error, Input, SampleOptions, Summary, VariantOptions, VariantWeights};
@@ -41,9 +41,16 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
         (variants.filter(frequencies)?, Summary::default(), Outputs::default());
     let (genotypes, paths) = variants.open(inputs, samples, &mut summary)?;
     outputs.protect(paths);
-    outputs.check(output)?;
+    check_output(output, &mut outputs)?;
     let pass = genotypes.write(output, &filter, &mut outputs, progress);
     note_pass(&pass.map_err(|error| Error::from(error).in_inputs(inputs))?, &mut summary);
     summary.written = outputs.commit()?;
     Ok(summary)
+}
+
+/// Finds out, before the work, whether a file can be written, and with a `.bed` the other two.
+pub(crate) fn check_output(path: &Path, outputs: &mut Outputs) -> Result<(), FileError> {
+    outputs.check(path)?;
+    let others = without_suffix(path, ".bed").map(|_| ["bim", "fam"]);
+    others.iter().flatten().try_for_each(|end| outputs.check_companion(&path.with_extension(end)))
 }

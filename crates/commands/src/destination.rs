@@ -7,7 +7,7 @@ mod writer;
 use std::path::PathBuf;
 
 use base::Progress;
-use base::output::{with_suffix, without_suffix};
+use base::output::{Outputs, with_suffix, without_suffix};
 use base::words::count;
 use grm_core::formats::{Format, MatrixFile, PairsFile, PairsFormat, Settings};
 use grm_core::{Kind, Matrix, Pairs};
@@ -21,6 +21,12 @@ pub(crate) use writer::Writer;
 
 /// The usual limit of a sparse GRM in GCTA.
 const SPARSE_CUTOFF: f64 = 0.05;
+
+/// Each file of IDs, and the formats that share it when their names start alike.
+const SHARED_IDS: [(&str, &[Format]); 2] = [
+    (".grm.id", &[Format::GrmBin, Format::GrmGz, Format::GrmList, Format::GrmSp]),
+    (".rel.id", &[Format::Rel, Format::RelBin]),
+];
 
 /// The cells along each side of a heat map.
 pub(crate) const OVERVIEW_SIDE: usize = 250;
@@ -73,6 +79,30 @@ impl MatrixOutput {
         }
     }
 
+    /// Finds out, before the work, whether all its files can be written.
+    pub fn check(&self, outputs: &mut Outputs) -> Result<(), Error> {
+        outputs.check(&self.path)?;
+        let whole = || MatrixFile::named(&self.path).map(|file| file.paths());
+        let paths = self.list().map(|(file, _)| file.paths()).or_else(whole).unwrap_or_default();
+        paths.iter().skip(1).try_for_each(|path| outputs.check_companion(path))?;
+        self.spare_neighbours(outputs);
+        Ok(())
+    }
+
+    /// Writing `k.grm.sp` must not give the rows of an earlier `k.grm.bin` other names.
+    fn spare_neighbours(&self, outputs: &mut Outputs) {
+        let Some(prefix) = self.prefix() else { return };
+        for (ids, formats) in SHARED_IDS {
+            for format in formats {
+                outputs.share(&with_suffix(&prefix, ids), with_suffix(&prefix, format.extension()));
+            }
+        }
+    }
+
+    fn prefix(&self) -> Option<PathBuf> {
+        without_suffix(&self.path, self.extension()?)
+    }
+
     fn extension(&self) -> Option<&'static str> {
         let whole = MatrixFile::named(&self.path).map(|file| file.format().extension());
         whole.or(self.list().map(|(file, _)| file.format().extension()))
@@ -86,10 +116,7 @@ impl MatrixOutput {
     /// The same output with a tag before its extension: `k.npy` and `chr7` give `k.chr7.npy`.
     pub(crate) fn tagged(&self, tag: Option<&str>) -> Self {
         let tagged = self.extension().zip(tag).and_then(|(extension, tag)| {
-            Some(with_suffix(
-                &without_suffix(&self.path, extension)?,
-                &format!(".{tag}{extension}"),
-            ))
+            Some(with_suffix(&self.prefix()?, &format!(".{tag}{extension}")))
         });
         Self { path: tagged.unwrap_or(self.path.clone()), ..*self }
     }
@@ -106,6 +133,7 @@ impl MatrixOutput {
         if crate::held::keep(&self.path, matrix, tag, settings)? {
             return Ok(());
         }
+        self.spare_neighbours(outputs);
         if self.overview {
             let order: Vec<_> = (0..matrix.samples().len()).collect();
             result.push((

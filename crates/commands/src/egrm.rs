@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use arg_core::formats::{Format, GenealogyFile};
 use base::Progress;
 use egrm::{Dense, Statistic};
 use grm_core::Kind;
@@ -10,7 +9,7 @@ use samples::Samples;
 
 pub use crate::destination::Portion;
 use crate::destination::{Needs, Passes, Work, note_passes};
-use crate::genealogies::Genealogies;
+use crate::genealogies::{Genealogies, open_bytes};
 use crate::{
     ArgOptions, Draft, Error, Input, MatrixOutput, Overviews, SampleOptions, VariantWeights,
 };
@@ -63,14 +62,14 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Er
         (false, Some(_)) => Statistic::EgrmAndVariance { mutation_rate },
         (false, None) => Statistic::Egrm,
     };
-    let (mut draft, mut files, tags) = (Draft::default(), Vec::new(), genealogies.epoch_tags());
+    let (mut draft, mut files, tags) = (Draft::default(), Vec::new(), genealogy.epoch_tags());
     draft.outputs.protect(genealogies.paths());
     let variance = options.variance.clone().map(|path| (MatrixOutput::from(path), Kind::VarGrm));
     for (output, kind) in [(options.output.clone(), Kind::Egrm)].into_iter().chain(variance) {
         output.check_format(kind)?;
         files.extend(tags.iter().map(|tag| output.tagged(tag.as_deref())));
     }
-    files.iter().try_for_each(|file| draft.outputs.check(&file.path))?;
+    files.iter().try_for_each(|file| file.check(&mut draft.outputs))?;
 
     let egrm_options = genealogies.egrm_options();
     let labels = |index: usize| {
@@ -86,6 +85,8 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Er
         portion,
         files: &files,
         inputs: &paths,
+        // The genealogies are open one at a time.
+        input_bytes: inputs.iter().map(open_bytes).fold(0.0, f64::max),
         overhead: ROW_OVERHEAD,
         options: String::new(),
     };
@@ -125,21 +126,10 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Er
 }
 
 impl Options {
-    /// Genealogies are open one at a time. Samples count as diploid unless `--ploidy` is given.
+    /// Samples count as diploid unless `--ploidy` is given.
     fn needs(&self, samples: usize, options: &egrm::Options, matrices: usize) -> Needs {
-        let opened = |input: &Input| {
-            let main = GenealogyFile::paths(&input.path).swap_remove(0);
-            let size = main.metadata().map_or(0.0, |file| file.len() as f64);
-            match Format::of(&input.path) {
-                Some(Format::Relate) => 0.0,
-                Some(Format::Tszip) => 12.0 * size,
-                Some(Format::Argn) => 6.0 * size,
-                _ => 2.5 * size,
-            }
-        };
         let haplotypes = samples * self.samples.ploidy.map_or(2, usize::from);
-        let genealogy = self.inputs.iter().map(opened).fold(0.0, f64::max);
-        let fixed = genealogy + Dense::working_bytes(samples, haplotypes, options);
+        let fixed = Dense::working_bytes(samples, haplotypes, options);
         Needs { fixed, entry: 8.0 * matrices as f64 }
     }
 }

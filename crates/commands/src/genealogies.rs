@@ -1,14 +1,12 @@
 //! Opening genealogies as the parts of one matrix.
 
-use std::ops::Range;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+mod options;
 
-use arg_core::formats::maps::Maps;
-use arg_core::formats::newick::TreeFile;
-use arg_core::formats::{Content, GenealogyFile};
-use arg_core::{GeneticMap, Genome, Outline};
-use base::words::{count, number};
+use std::path::{Path, PathBuf};
+
+use arg_core::formats::{Content, Format, GenealogyFile};
+use arg_core::{Genome, Outline};
+use base::words::count;
 use base::{FileError, InFile, Progress};
 use egrm::Part;
 use grm_core::formats::Settings;
@@ -17,39 +15,7 @@ use samples::Samples;
 use crate::cohort::{Cohort, differs_from_first};
 use crate::summary::bases;
 use crate::{Error, Input, SampleOptions, Summary, VariantWeights, ranges};
-
-const DEFAULT_BURNIN: f64 = 0.25;
-
-/// Which part of a genealogy to use.
-#[derive(Debug, Clone, PartialEq, Default, clap::Args)]
-#[command(next_help_heading = "Genealogies")]
-pub struct ArgOptions {
-    /// Only branches from time A up to B, in the file's units
-    #[arg(long, value_name = "A:B", value_parser = ranges::range, allow_hyphen_values = true)]
-    pub time: Option<Range<f64>>,
-    /// One result for the epoch from each time to the next, such as 0,100,inf
-    #[arg(long, value_name = "T0,T1,…", value_delimiter = ',', value_parser = ranges::number)]
-    #[arg(conflicts_with = "time", allow_hyphen_values = true)]
-    pub epochs: Vec<f64>,
-    /// Only positions from A up to B
-    #[arg(long, value_name = "A:B", value_parser = ranges::range)]
-    pub region: Option<Range<f64>>,
-    /// Weigh by genetic length: one map for each input, or one of all chromosomes
-    #[arg(long, value_name = "FILE")]
-    pub map: Vec<PathBuf>,
-    /// Count long stretches with no sites too, and Relate's stretch before its first SNP
-    #[arg(long)]
-    pub keep_gaps: bool,
-    /// Leave out each input's first tree, as the eGRM paper did
-    #[arg(long)]
-    pub skip_first_tree: bool,
-    /// The share of each file's phylogenies to discard from its start [default: 0.25]
-    #[arg(long, value_name = "SHARE")]
-    pub burnin: Option<f64>,
-    /// Only each file's phylogenies from A up to B, counted from 0
-    #[arg(long, value_name = "A:B", value_parser = ranges::indexes, conflicts_with = "burnin")]
-    pub select: Option<Range<usize>>,
-}
+pub use options::ArgOptions;
 
 /// The genealogies of a command, with all the options that bear on them.
 pub(crate) struct Genealogies<'a> {
@@ -64,6 +30,11 @@ impl Genealogies<'_> {
     pub fn paths(&self) -> Vec<PathBuf> {
         let genealogies = self.inputs.iter().flat_map(|input| GenealogyFile::paths(&input.path));
         genealogies.chain(self.samples.paths().chain(&self.options.map).cloned()).collect()
+    }
+
+    /// Fails, before any work, if an input is missing or is given twice.
+    pub fn check_distinct(&self) -> Result<(), FileError> {
+        crate::input::check_distinct(self.inputs.iter().map(main_file))
     }
 
     pub fn egrm_options(&self) -> egrm::Options {
@@ -81,16 +52,6 @@ impl Genealogies<'_> {
         }
     }
 
-    /// What sets each epoch's files apart, if there are epochs.
-    pub fn epoch_tags(&self) -> Vec<Option<String>> {
-        match &self.options.epochs[..] {
-            [] => vec![None],
-            times => {
-                times.array_windows().map(|[start, end]| Some(format!("{start}-{end}"))).collect()
-            }
-        }
-    }
-
     /// How an epoch's matrix was computed.
     pub fn settings(&self, epoch: usize) -> Settings {
         let (options, egrm) = (self.options, self.egrm_options());
@@ -100,6 +61,7 @@ impl Genealogies<'_> {
         };
         crate::summary::settings(serde_json::json!({
             "inputs": paths(self.inputs.iter().map(|input| &input.path).collect()),
+            "input_bytes": self.inputs.iter().map(file_bytes).collect::<Option<Vec<_>>>(),
             "alpha": egrm.alpha,
             "maf": self.weights.maf.as_ref().map(ranges::text),
             "mac": self.weights.mac.as_ref().map(ranges::text),
@@ -122,10 +84,8 @@ impl Genealogies<'_> {
         start: impl Fn(Samples) -> Result<T, egrm::Error>,
         add: impl Fn(&mut T, Part, Progress) -> Result<(), egrm::Error>,
     ) -> Result<T, Error> {
-        crate::input::check_distinct(
-            self.inputs.iter().map(|input| GenealogyFile::paths(&input.path).swap_remove(0)),
-        )?;
-        let (maps, mut cohort) = (self.maps()?, Cohort::open(self.samples)?);
+        self.check_distinct()?;
+        let (maps, mut cohort) = (self.options.maps(self.inputs)?, Cohort::open(self.samples)?);
         let mut sum: Option<(T, Samples)> = None;
         for (index, (Input { path, .. }, map)) in self.inputs.iter().zip(maps).enumerate() {
             let ArgOptions { region, keep_gaps, skip_first_tree, .. } = self.options.clone();
@@ -173,7 +133,16 @@ impl Genealogies<'_> {
         ));
         match &mut file.content {
             Content::Trees(trees) => {
-                self.choose_trees(trees, path, summary).map_err(|error| error.in_file(path))?
+                if self.samples.ids.is_some()
+                    || self.samples.ploidy.is_some_and(|ploidy| ploidy > 1)
+                {
+                    return Err(Error::usage(
+                        "a phylogeny's tips have names and no order, so --ids and --ploidy do not apply",
+                    ));
+                }
+                self.options
+                    .choose_trees(trees, path, summary)
+                    .map_err(|error| error.in_file(path))?
             }
             _ if self.options.burnin.is_some() || self.options.select.is_some() => {
                 return Err(Error::usage(
@@ -184,72 +153,25 @@ impl Genealogies<'_> {
         }
         Ok(file)
     }
+}
 
-    fn choose_trees(
-        &self,
-        file: &mut TreeFile,
-        path: &Path,
-        summary: &mut Summary,
-    ) -> Result<(), Error> {
-        if self.samples.ids.is_some() || self.samples.ploidy.is_some_and(|ploidy| ploidy > 1) {
-            return Err(Error::usage(
-                "a phylogeny's tips have names and no order, so --ids and --ploidy do not apply",
-            ));
-        }
-        let (all, burnin) =
-            (file.phylogenies.trees().len(), self.options.burnin.unwrap_or(DEFAULT_BURNIN));
-        if !(0.0..1.0).contains(&burnin) {
-            return Err(Error::usage(
-                "--burnin is a share, from 0 up to 1; --select takes tree numbers",
-            ));
-        }
-        // The small term keeps 0.29 of 100 trees from being 28.
-        let chosen =
-            self.options.select.clone().unwrap_or((burnin * all as f64 + 1e-9) as usize..all);
-        file.phylogenies.select(chosen.clone());
-        let (used, path) = (file.phylogenies.trees().len(), path.display());
-        if used == 0 {
-            return Err(FileError::new(format!(
-                "none of its {} is chosen; check --select and --burnin",
-                count(all, "tree")
-            ))
-            .into());
-        }
-        if used < all {
-            let why = if self.options.select.is_some() {
-                "not selected"
-            } else {
-                "burn-in; see --burnin"
-            };
-            summary.note(format!("Left out {} of the trees of {path} ({why})", number(all - used)));
-        }
-        if file.unfinished {
-            summary.note(format!("Left out the unfinished last tree of {path}"));
-        }
-        Ok(())
-    }
+fn main_file(input: &Input) -> PathBuf {
+    GenealogyFile::paths(&input.path).swap_remove(0)
+}
 
-    /// Each input's map. A chromosome is never guessed from a file's name or place.
-    fn maps(&self) -> Result<Vec<Option<Arc<GeneticMap>>>, Error> {
-        let (paths, inputs) = (&self.options.map, self.inputs);
-        let files = paths.iter().map(|path| Maps::open(path)).collect::<Result<Vec<_>, _>>()?;
-        let by_name = matches!(&files[..], [only] if only.names_chromosomes())
-            && inputs.iter().all(|input| input.chromosome.is_some());
-        if !(files.is_empty() || files.len() == inputs.len() || by_name) {
-            return Err(Error::usage(
-                "give --map once for each input, in the same order; or give one map with a chromosome \
-                 column and write the inputs as CHR=FILE",
-            ));
-        }
-        let of = |(index, input): (usize, &Input)| {
-            let index = if by_name { 0 } else { index };
-            files
-                .get(index)
-                .map(|maps| maps.of(input.chromosome.as_deref()).in_file(&paths[index]))
-                .transpose()
-        };
-        Ok(inputs.iter().enumerate().map(of).collect::<Result<_, _>>()?)
-    }
+fn file_bytes(input: &Input) -> Option<u64> {
+    Some(main_file(input).metadata().ok().filter(|file| file.is_file())?.len())
+}
+
+/// About the memory that a genealogy takes while it is open.
+pub(crate) fn open_bytes(input: &Input) -> f64 {
+    let factor = match Format::of(&input.path) {
+        Some(Format::Relate) => 0.0,
+        Some(Format::Tszip) => 12.0,
+        Some(Format::Argn) => 6.0,
+        _ => 2.5,
+    };
+    factor * file_bytes(input).unwrap_or(0) as f64
 }
 
 /// Relate's files, and the `.trees` made from them, do not say which haplotypes go together.

@@ -105,15 +105,14 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Er
     let Draft { outputs, summary, .. } = &mut draft;
     let (genotypes, paths) = variants.open(inputs, &options.samples, summary)?;
     outputs.protect(paths.iter().chain(options.definition.paths()));
-    [&output.path]
-        .into_iter()
-        .chain(&options.save_weights)
-        .try_for_each(|path| outputs.check(path))?;
+    output.check(outputs)?;
+    options.save_weights.iter().try_for_each(|path| outputs.check(path))?;
 
     let passes = Passes::of(Work {
         portion: options.portion,
         files: std::slice::from_ref(output),
         inputs: outputs.protected(),
+        input_bytes: inputs.iter().map(crate::variants::open_bytes).sum(),
         overhead: ROW_OVERHEAD,
         options: format!("{variants:?}{:?}", options.definition),
     })?;

@@ -1,7 +1,9 @@
 //! `argkin limu`: a test of each variant, averaged over sampled genealogies.
 
+mod combination;
 mod draws;
 mod models;
+mod options;
 mod sampling;
 mod table;
 
@@ -10,123 +12,20 @@ use std::path::PathBuf;
 use base::output::Outputs;
 use base::words::count;
 use base::{FileError, InFile, Progress};
-use genotypes::formats::Format;
 use genotypes::{Filter, Genotypes};
-use grm_core::Shard;
-use limu::{Combination, Patterns, Pool};
+use limu::{Patterns, Pool};
 use lmm_reml::association::Method;
 
-use crate::input::one_of;
 use crate::lmm::scan::TablePart;
-use crate::lmm::{Scan, TraitOptions, shared_rows, traits};
-use crate::phylo::ChainOptions;
+use crate::lmm::{Scan, shared_rows, traits};
 use crate::positions::Positions;
-use crate::source::Slice;
-use crate::{
-    ArgOptions, Draft, Error, Input, SampleOptions, SourceOptions, Summary, VariantOptions,
-    VariantWeights,
-};
+use crate::{Draft, Error, Summary};
 use draws::Draws;
 pub use draws::TreeMap;
 use models::Job;
+pub use options::{Options, Structure};
 
 const DEFAULT_MAX_TREES: u16 = 50;
-
-const COMBINATIONS: &[(&str, Combination)] = &[
-    ("mean", Combination::Mean),
-    ("median", Combination::Median),
-    ("geometric", Combination::GeometricMean),
-    ("min", Combination::Min),
-    ("max", Combination::Max),
-];
-
-/// What stands for the population's structure.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, clap::ValueEnum)]
-pub enum Structure {
-    /// Each sampled genealogy in turn: LiMU
-    #[default]
-    Trees,
-    /// The trees' majority-rule consensus
-    Consensus,
-    /// The GRM of the variants, or --grm
-    Grm,
-    /// Fixed axes of MDS, of the paths in the consensus tree or of --distances
-    Mds,
-    /// Nothing: plain regression
-    None,
-}
-
-/// The options of [`run`].
-#[derive(Debug, Clone, PartialEq, clap::Args)]
-#[command(mut_arg("time", |arg| arg.hide(true)), mut_arg("epochs", |arg| arg.hide(true)))]
-pub struct Options {
-    /// The variants to test: an alignment, VCF, Rtab, k-mers or other genotypes
-    #[arg(value_name = "VARIANTS")]
-    pub input: Input,
-    /// The table of tests
-    #[arg(short, long, value_name = "OUT")]
-    pub output: PathBuf,
-    /// Files of phylogenies, or ARGs that are each one draw [default: sample trees]
-    #[arg(long, value_name = "FILE", num_args = 1..)]
-    pub trees: Vec<Input>,
-    /// The alignment or haploid VCF to sample trees from [default: VARIANTS]
-    #[arg(long, value_name = "FILE")]
-    pub alignment: Option<Input>,
-    /// Write the sampled trees as NEXUS, and their trace to FILE.log
-    #[arg(long, value_name = "FILE")]
-    pub save_trees: Option<PathBuf>,
-    /// Use at most this many genealogies, evenly spaced [default: 50]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    pub max_trees: Option<u16>,
-    /// Which of the trees' p-values is the variant's [default: mean; max if sampled from few sites]
-    #[arg(long, value_parser = one_of(COMBINATIONS), ignore_case = true)]
-    pub combine: Option<Combination>,
-    /// Estimate the variance ratio again for each variant, as the paper does
-    #[arg(long)]
-    pub refit: bool,
-    /// Treat a binary trait as a quantity, as the paper does; unsafe if cases are few
-    #[arg(long)]
-    pub linear: bool,
-    /// The coordinate of each of the alignment's columns, one on each line, or a VCF
-    #[arg(long, value_name = "FILE")]
-    pub positions: Option<PathBuf>,
-    /// What stands for population structure [default: trees]
-    #[arg(long, ignore_case = true)]
-    pub structure: Option<Structure>,
-    /// The relatedness for --structure grm, which it implies
-    #[arg(long, value_name = "SOURCE", conflicts_with_all = ["trees", "distances"])]
-    pub grm: Option<Input>,
-    /// A matrix of distances for --structure mds, which it implies
-    #[arg(long, value_name = "K", conflicts_with = "trees")]
-    pub distances: Option<Input>,
-    /// The number of axes for --structure mds [default: 10]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    pub dimensions: Option<u16>,
-    /// Test only the I-th of N runs of variants; argkin merge joins the tables
-    #[arg(long, value_name = "I/N")]
-    pub part: Option<Shard>,
-    /// Whether to return a map of the trees.
-    #[arg(skip)]
-    pub map_trees: bool,
-    /// Which trait.
-    #[command(flatten)]
-    pub traits: TraitOptions,
-    /// Which samples of the variants.
-    #[command(flatten)]
-    pub samples: SampleOptions,
-    /// Which variants.
-    #[command(flatten)]
-    pub variants: VariantOptions,
-    /// The frequencies of the tested variants, and the α of the matrices.
-    #[command(flatten)]
-    pub weights: VariantWeights,
-    /// Which part of the genealogies.
-    #[command(flatten)]
-    pub genealogy: ArgOptions,
-    /// How trees are sampled, if none are given.
-    #[command(flatten)]
-    pub chains: ChainOptions,
-}
 
 /// What [`run`] finds.
 #[derive(Debug, Clone, PartialEq)]
@@ -149,97 +48,25 @@ impl From<limu::Error> for Error {
     }
 }
 
-impl Options {
-    fn check(&self) -> Result<Structure, Error> {
-        let implied = match (&self.grm, &self.distances) {
-            (Some(_), _) => Some(Structure::Grm),
-            (_, distances) => distances.as_ref().map(|_| Structure::Mds),
-        };
-        let structure = self.structure.or(implied).unwrap_or_default();
-        let needs_trees = self.needs_trees(structure);
-        let asks_for_chains = self.alignment.is_some()
-            || self.save_trees.is_some()
-            || self.chains != ChainOptions::default();
-        let has_file_options = self.genealogy != ArgOptions::default();
-        let uses_trees =
-            self.map_trees || !self.trees.is_empty() || has_file_options || asks_for_chains;
-        let fault = match structure {
-            _ if implied.is_some_and(|implied| implied != structure) => {
-                "--grm is for --structure grm, and --distances for mds"
-            }
-            Structure::Mds | Structure::None if self.refit => {
-                "only a mixed model has a ratio; drop --refit"
-            }
-            _ if self.dimensions.is_some() && structure != Structure::Mds => {
-                "--dimensions needs --structure mds"
-            }
-            _ if self.genealogy.time.is_some() || !self.genealogy.epochs.is_empty() => {
-                "limu takes all of time; drop --time and --epochs"
-            }
-            _ if !needs_trees && uses_trees => "this --structure uses no trees; drop their options",
-            _ if asks_for_chains && !self.trees.is_empty() => {
-                "with --trees none are sampled; drop --alignment, --save-trees and the options for sampling"
-            }
-            _ if self.part.is_some() && needs_trees && self.trees.is_empty() => {
-                "all parts need the same trees; sample them once with argkin phylo, and give --trees"
-            }
-            _ if has_file_options && self.trees.is_empty() => {
-                "--burnin and the other options for genealogies need --trees"
-            }
-            _ => return Ok(structure),
-        };
-        Err(Error::usage(fault))
-    }
-
-    fn needs_trees(&self, structure: Structure) -> bool {
-        self.matrix().is_none() && !matches!(structure, Structure::Grm | Structure::None)
-    }
-
-    fn alpha(&self) -> VariantWeights {
-        VariantWeights { alpha: self.weights.alpha, ..VariantWeights::default() }
-    }
-
-    fn matrix(&self) -> Option<&Input> {
-        self.grm.as_ref().or(self.distances.as_ref())
-    }
-
-    fn open_matrix(
-        &self,
-        outputs: &mut Outputs,
-        summary: &mut Summary,
-        progress: Progress,
-    ) -> Result<Option<Slice>, Error> {
-        let Some(input) = self.matrix().map(std::slice::from_ref) else { return Ok(None) };
-        let source = SourceOptions { weights: self.alpha(), ..SourceOptions::default() };
-        source.check_heeded(&[source.kind_of(input)?])?;
-        Ok(source.open(input, &|_, _| true, outputs, summary, progress)?.pop())
-    }
-}
-
 /// Tests the variants and writes the table.
 pub fn run(options: &Options, progress: Progress) -> Result<Draft<Findings>, Error> {
     let (mut summary, mut outputs) = (Summary::default(), Outputs::default());
     let (structure, inputs) = (options.check()?, std::slice::from_ref(&options.input));
     let (tables, filter) =
         (options.traits.open(&mut outputs)?, options.variants.filter(&options.weights)?);
-    let (mut cohort, paths) = options.variants.open(inputs, &options.samples, &mut summary)?;
+    let (mut cohort, paths) =
+        options.variants.open(inputs, &options.tested_samples()?, &mut summary)?;
     let positions = options.positions.as_deref().map(Positions::open).transpose()?;
     outputs.protect(paths.iter().chain(&options.positions));
+    outputs.check(&options.output)?;
     let given = options.open_matrix(&mut outputs, &mut summary, progress)?;
     let mut draws = Draws::open(options, &mut outputs, &mut summary, progress)?;
-    // With --alignment, the positions are of the variants if those are an alignment too.
-    let is_aligned =
-        cohort.paths().first().and_then(|path| Format::of(path)) == Some(Format::Alignment);
-    let (positions, for_trees) = match options.alignment {
-        Some(_) if is_aligned => (positions.as_ref(), None),
-        Some(_) => (None, positions.as_ref()),
-        None => (positions.as_ref(), positions.as_ref()),
-    };
+    let [positions, for_trees] = options.share_positions(positions.as_ref())?;
     let samples_trees = draws.is_none() && options.needs_trees(structure);
     let sites = samples_trees
         .then(|| options.open_sites(for_trees, &mut outputs, &mut summary, progress))
         .transpose()?;
-    outputs.check(&options.output)?;
+    outputs.check_again()?;
 
     let mut named = draws.as_ref().map_or(Vec::new(), Draws::samples);
     named.extend(sites.iter().map(|sites| (sites.samples(), &*options.sequences().path)));
@@ -290,13 +117,18 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Findings>, Err
         let patterns = count(results.tests(), "pattern");
         summary.note(format!("Tested each distinct pattern of calls once: {patterns}"));
     }
+    let combination = match (options.combine, &draws) {
+        (None, Some(draws)) if structure == Structure::Trees => {
+            combination::choose(draws, sites.as_ref(), analysed.samples(), &mut summary)?
+        }
+        (given, _) => given.unwrap_or_default(),
+    };
     let rows = table::Rows {
         genotypes: &analysed,
         filter: &filter,
         results: &results,
         positions,
-        combination: options
-            .combination(sites.as_ref().filter(|_| structure == Structure::Trees), &mut summary),
+        combination,
         part: part.as_ref(),
     };
     let scan =

@@ -70,7 +70,7 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Overviews>, Er
     }
     let mut draft = Draft::default();
     draft.outputs.protect(stored.paths());
-    draft.outputs.check(&output.path)?;
+    output.check(&mut draft.outputs)?;
     if !stored.stream(weights, output, &mut draft, progress)? {
         let (matrix, settings) = stored.merge(weights, &mut draft.summary, progress)?;
         output.write(&matrix, None, &settings, &mut draft, progress)?;
@@ -109,7 +109,7 @@ fn join_list(
         parts.push((path.clone(), stamp));
     }
     let set = only_set(parts)?;
-    draft.outputs.check(file.path())?;
+    options.output.check(&mut draft.outputs)?;
     let samples = count(file.join(&set, &mut draft.outputs, progress)?.len(), "sample");
     draft.summary.note(format!("Joined {} of the pairs among {samples}", count(set.len(), "part")));
     Ok(draft)

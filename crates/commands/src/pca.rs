@@ -140,7 +140,7 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Structure>, Er
         check_exists(path)?;
         outputs.protect([path]);
     }
-    outputs.check(&options.output)?;
+    files.check(options, &mut outputs)?;
     let slices = source.open(inputs, &prefers_dense, &mut outputs, &mut summary, progress)?;
     let samples = slices[0].relatedness.samples().clone();
     let labels = options.labels.as_deref().map(|path| {

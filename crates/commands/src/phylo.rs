@@ -103,7 +103,7 @@ pub fn run(options: &Options, progress: Progress) -> Result<Draft<Posterior>, Er
     outputs.protect(&options.positions);
     let data = Data { input, samples, variants: &variants, positions: positions.as_ref() };
     let sites = chains.open(&data, &mut outputs, &mut summary, progress)?;
-    check(output, &outputs)?;
+    check(output, &mut outputs)?;
     let draws = options.draws.map_or(Sampler::default().draws, |draws| draws as usize);
     let posterior = chains
         .sample(&sites, draws, &mut summary, progress)
@@ -189,7 +189,7 @@ fn trace_path(trees: &Path) -> PathBuf {
     with_suffix(trees, ".log")
 }
 
-pub(crate) fn check(path: &Path, outputs: &Outputs) -> Result<(), FileError> {
+pub(crate) fn check(path: &Path, outputs: &mut Outputs) -> Result<(), FileError> {
     outputs.check(path).and(outputs.check(&trace_path(path)))
 }
 

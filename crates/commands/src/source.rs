@@ -112,6 +112,7 @@ impl SourceOptions {
             Source::Matrix => {
                 let stored = Stored::find(inputs.iter().map(|input| &*input.path), &self.samples)?;
                 outputs.protect(stored.paths());
+                outputs.check_again()?;
                 Ok(boxed(stored.merge(&[], summary, progress)?.0))
             }
         };
@@ -133,7 +134,9 @@ impl SourceOptions {
         let Self { samples, genealogy, weights, .. } = self;
         let genealogies = Genealogies { inputs, options: genealogy, samples, weights };
         let (options, tags, paths) =
-            (genealogies.egrm_options(), genealogies.epoch_tags(), genealogies.paths());
+            (genealogies.egrm_options(), genealogy.epoch_tags(), genealogies.paths());
+        outputs.protect(&paths);
+        outputs.check_again()?;
         let start = |samples: samples::Samples| {
             let preferred = prefers_dense(Source::Genealogy, samples.len());
             match is_dense(preferred, tags.len(), samples.len(), &paths) {
@@ -145,7 +148,6 @@ impl SourceOptions {
             Sum::Dense(sum) => sum.add(part, progress),
             Sum::Free(sum) => sum.add(part, progress),
         })?;
-        outputs.protect(paths);
         let egrms: Vec<_> = match sum {
             Sum::Dense(sum) => sum.finish()?.into_iter().map(boxed).collect(),
             Sum::Free(sum) => sum.finish()?.into_iter().map(boxed).collect(),
@@ -170,6 +172,8 @@ impl SourceOptions {
         let filter = self.variants.filter(&self.weights)?;
         definition.check(&filter).map_err(Error::usage)?;
         let (genotypes, paths) = self.variants.open(inputs, &self.samples, summary)?;
+        outputs.protect(paths.iter().chain(self.definition.paths()));
+        outputs.check_again()?;
         let n = genotypes.samples().len();
         let (grm, report) = if definition.method == Method::King
             || is_dense(prefers_dense(Source::Genotypes, n), 1, n, &paths)
@@ -180,7 +184,6 @@ impl SourceOptions {
             let (grm, report) = Packed::new(&genotypes, &filter, &definition, progress)?;
             (boxed(grm), report)
         };
-        outputs.protect(paths.iter().chain(self.definition.paths()));
         note_report(&report, summary);
         Ok(grm)
     }

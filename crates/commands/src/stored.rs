@@ -203,6 +203,7 @@ impl<'a> Labels<'a> {
         if self.stored.matrices() > 1 {
             let paths = self.stored.files.iter().map(|file| file.path().to_string_lossy());
             settings.insert("inputs".into(), paths.collect());
+            settings.remove("input_bytes");
         }
         settings
     }

@@ -180,6 +180,19 @@ fn mutations(
     Ok(Genotypes::from_arg(arg, &individuals, samples, chromosome)?)
 }
 
+/// About the memory that an input of genotypes takes while it is open. Most are streamed.
+pub(crate) fn open_bytes(input: &Input) -> f64 {
+    match Source::of(&input.path) {
+        Ok(Source::Genealogy) => crate::genealogies::open_bytes(input),
+        _ if is_alignment(input) => input.path.metadata().map_or(0.0, |file| file.len() as f64),
+        _ => 0.0,
+    }
+}
+
+pub(crate) fn is_alignment(input: &Input) -> bool {
+    matches!(Format::find(&input.path), Ok((_, Format::Alignment)))
+}
+
 /// The tree sequence in a file, where no other kind of genealogy will do.
 pub(crate) fn tree_sequence(path: &Path) -> Result<arg_core::Arg, FileError> {
     match GenealogyFile::open(path)?.content {

@@ -79,8 +79,10 @@ fn manhattan(scan: &Scan, top: f64) -> (Vec<Plot>, Layout) {
     // The suggestive line hides under the threshold.
     let threshold = -scan.threshold().log10();
     let plots = vec![Plot::Manhattan(plot.with_genome_wide(threshold).with_suggestive(threshold))];
+    // A table with no header numbers its traits.
+    let noun = if scan.name.parse::<usize>().is_ok() { "trait " } else { "" };
     let layout = Layout::auto_from_plots(&plots)
-        .with_title(format!("Trait {}", plain(&scan.name)))
+        .with_title(format!("Association with {noun}{}", plain(&scan.name)))
         .with_x_label(if has_positions { "Chromosome" } else { "Variant" })
         .with_y_label("−log10 p");
     (plots, layout.with_x_axis_min(0.0).with_x_axis_max(end.max(1.0)))

@@ -152,7 +152,11 @@ fn a_missing_repeated_or_mismatched_part_is_refused() {
     merge("2.k.npy whole.npy", &["whole.npy", "repeats 1.k.npy"]);
     sandbox.run("egrm 1.trees --region :120000 -o left.npy");
     sandbox.run("egrm 1.trees --region 100000: -o right.npy");
-    sandbox.refuses(1, "merge left.npy right.npy -o out.npy", &["right.npy", "overlaps 0:120000"]);
+    sandbox.refuses(
+        1,
+        "merge left.npy right.npy -o out.npy",
+        &["right.npy", "overlaps that of left.npy (0:120000)"],
+    );
     sandbox.refuses(1, "pca 1.k.npy -o out.eigenvec", &["part 2/3 is missing"]);
     sandbox.write("2.k.npy", &sandbox.bytes("2.k.npy")[..200]);
     merge("2.k.npy", &["2.k.npy", "make it again"]);
@@ -206,4 +210,18 @@ fn tests_in_parts_give_the_table_and_threshold_of_a_single_run() {
         &["2.t.tsv", ".json is missing"],
     );
     sandbox.refuses(2, "limu x.fasta --pheno z.csv --part 1/2 -o out.tsv", &["argkin phylo"]);
+}
+
+#[test]
+fn the_memory_of_a_grm_allows_for_the_args() {
+    let sandbox = Sandbox::new();
+    let mut tables = crate::sandbox::ladders(&[]);
+    (0..100_000).for_each(|_| _ = tables.nodes.push(0, 1.0, arg_core::NULL, arg_core::NULL));
+    sandbox.write_arg("bare.trees", tables);
+    sandbox.run("sim mutations bare.trees --mutation-rate 1e-8 --seed 1 -o a.trees -o a.bed");
+    let [arg, bed] = ["a.trees", "a.bed"].map(|input| {
+        let said = sandbox.exit(2, &format!("grm {input} --memory 1M -o k.npy"));
+        said.trim().trim_end_matches('M').rsplit(' ').next().unwrap().parse::<usize>().unwrap()
+    });
+    assert!(1_000_000 * (arg - bed) > sandbox.bytes("a.trees").len(), "{arg}M and {bed}M");
 }

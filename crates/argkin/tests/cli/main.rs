@@ -7,6 +7,7 @@ mod grm;
 mod lmm;
 mod manual;
 mod merge;
+mod outputs;
 mod pca;
 mod prune;
 mod reference;

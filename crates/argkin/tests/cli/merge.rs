@@ -43,3 +43,34 @@ fn unlike_matrices_are_refused() {
     sandbox.refuses(1, "merge k.npy ./k.npy -o m.npy", &["given twice"]);
     sandbox.refuses(1, "merge k.npy -o k.npy", &["also an input"]);
 }
+
+#[test]
+fn no_piece_of_the_data_counts_twice() {
+    let sandbox = Sandbox::new();
+    sandbox.run("sim arg --individuals 5 --length 1e5 --mutation-rate 1e-8 --seed 1 -o a.trees");
+    for line in [
+        "egrm a.trees -o all.npy",
+        "egrm ./a.trees --region :5e4 -o left.npy",
+        "egrm a.trees --epochs 0,5000,inf -o t.npy",
+        "egrm a.trees --maf 0.2 -o common.npy",
+        "grm a.trees -o g.npy",
+        "grm a.trees --by-chromosome -o g.npy",
+    ] {
+        sandbox.run(line);
+    }
+    for (inputs, piece) in [
+        ("all.npy left.npy", "region (0:50000)"),
+        ("all.npy t.0-5000.npy", "time (0:5000)"),
+        ("all.npy common.npy", "maf (0.2:"),
+        ("g.npy g.chr1.npy", "part (chr1)"),
+    ] {
+        sandbox.refuses(1, &format!("merge {inputs} -o m.npy"), &[piece, "overlaps"]);
+    }
+    let merged = sandbox.compute("merge t.0-5000.npy t.5000-inf.npy");
+    assert_close(merged.values(), sandbox.matrix("all.npy").values(), 1e-9);
+
+    // Another chromosome, as if it had that name in another folder.
+    sandbox.run("sim arg --individuals 5 --length 2e5 --seed 2 -o a.trees");
+    sandbox.run("egrm a.trees --region :9e4 -o other.npy");
+    sandbox.run("merge all.npy other.npy -o m.npy");
+}

@@ -1,5 +1,6 @@
 //! A folder to run `argkin` in.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,6 +8,8 @@ use std::process::Command;
 use arg_core::{Arg, NODE_IS_SAMPLE, NULL, Tables};
 use grm_core::formats::MatrixFile;
 use grm_core::{Matrix, Triangle};
+
+pub const ARGKIN: &str = env!("CARGO_BIN_EXE_argkin");
 
 pub struct Sandbox(tempfile::TempDir);
 
@@ -46,18 +49,25 @@ impl Sandbox {
         MatrixFile::find(&self.path(name)).unwrap().read().unwrap().0
     }
 
-    fn files(&self) -> Vec<(PathBuf, Vec<u8>)> {
-        let paths = fs::read_dir(self.0.path()).unwrap().map(|entry| entry.unwrap().path());
-        let mut files: Vec<_> = paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect();
-        files.sort();
-        files
+    pub fn names(&self) -> BTreeSet<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
+    }
+
+    /// Each name in the folder, with its content if it is a file's.
+    pub fn files(&self) -> Vec<(Option<Vec<u8>>, String)> {
+        self.names().into_iter().map(|name| (fs::read(self.path(&name)).ok(), name)).collect()
+    }
+
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(ARGKIN);
+        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command
     }
 
     /// Runs a command that must exit with `code`, and returns what it printed.
     pub fn exit(&self, code: i32, line: &str) -> String {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_argkin"));
-        let output =
-            command.args(line.split_whitespace()).current_dir(self.0.path()).output().unwrap();
+        let output = self.command(line).output().unwrap();
         let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert_eq!(output.status.code(), Some(code), "argkin {line}\n{said}");
         said

@@ -14,8 +14,8 @@ use super::portion::{Budget, Needs};
 use super::{MatrixOutput, Overviews, Portion, Writer};
 use crate::{Draft, Error, Summary};
 
-/// Settings that name files, whose content is compared in their place.
-const PATH_SETTINGS: [&str; 2] = ["inputs", "map"];
+/// Settings that describe files, whose content is compared in their place.
+const PATH_SETTINGS: [&str; 3] = ["inputs", "input_bytes", "map"];
 
 /// A command that can run in passes.
 pub(crate) struct Work<'a> {
@@ -23,6 +23,8 @@ pub(crate) struct Work<'a> {
     pub files: &'a [MatrixOutput],
     /// Every file that is read.
     pub inputs: &'a [PathBuf],
+    /// The memory that they take while they are open.
+    pub input_bytes: f64,
     /// What a row costs besides its entries, as [`Shard::rows`] takes it.
     pub overhead: f64,
     /// Whatever else than the settings bears on the result.
@@ -32,6 +34,7 @@ pub(crate) struct Work<'a> {
 pub(crate) struct Passes<'a> {
     part: Option<(Shard, Origin)>,
     budget: Budget,
+    input_bytes: f64,
     overhead: f64,
     options: String,
     open: HashMap<PathBuf, Writer<'a>>,
@@ -40,7 +43,7 @@ pub(crate) struct Passes<'a> {
 impl<'a> Passes<'a> {
     /// There are none if the matrices are wanted whole and in memory.
     pub fn of(work: Work) -> Result<Option<Self>, Error> {
-        let Work { portion, files, inputs, overhead, options } = work;
+        let Work { portion, files, inputs, input_bytes, overhead, options } = work;
         let is_list = files.iter().all(|file| file.list().is_some());
         let is_drawn = files.iter().any(|file| file.overview);
         if portion == Portion::default() && (!is_list || is_drawn) {
@@ -71,7 +74,14 @@ impl<'a> Passes<'a> {
             None => Budget::available(is_list),
         };
         let part = portion.part.map(|shard| Origin::of_files(inputs).map(|origin| (shard, origin)));
-        Ok(Some(Self { part: part.transpose()?, budget, overhead, options, open: HashMap::new() }))
+        Ok(Some(Self {
+            part: part.transpose()?,
+            budget,
+            input_bytes,
+            overhead,
+            options,
+            open: HashMap::new(),
+        }))
     }
 
     /// The rows that are wanted, of `n`.
@@ -81,7 +91,11 @@ impl<'a> Passes<'a> {
 
     /// The rows of each pass, or why there is no room for one.
     pub fn plan(&self, n: usize, needs: Needs) -> Result<Vec<Range<usize>>, String> {
-        self.budget.passes(self.rows(n), n, needs)
+        self.budget.passes(
+            self.rows(n),
+            n,
+            Needs { fixed: needs.fixed + self.input_bytes, ..needs },
+        )
     }
 
     /// The part that `output` gets, if one was asked for. `labels` are what else it must have in

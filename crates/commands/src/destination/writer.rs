@@ -26,6 +26,7 @@ impl<'a> Writer<'a> {
         progress: Progress<'a>,
     ) -> Result<Self, Error> {
         output.check_format(first.kind)?;
+        output.spare_neighbours(outputs);
         let samples = first.samples();
         let Some((file, cutoff)) = output.list() else {
             let file = MatrixFile::to_write(&output.path)?;

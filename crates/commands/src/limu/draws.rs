@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use arg_core::formats::{Content, GenealogyFile};
+use arg_core::formats::Content;
 use arg_core::{Genome, Phylogenies, Tree};
 use base::output::Outputs;
 use base::{FileError, InFile, Progress};
@@ -20,6 +20,8 @@ use crate::{Error, Input, Labels, SampleOptions, SourceOptions, Summary};
 /// The most trees that a consensus is made of, and that a map shows.
 const MOST_IN_CONSENSUS: usize = 1000;
 const MOST_MAPPED: usize = 200;
+/// Enough to tell how much they differ.
+const MOST_COMPARED: usize = 20;
 
 /// Trees in the plane, by classical MDS of their Robinson-Foulds distances.
 #[derive(Debug, Clone, PartialEq)]
@@ -94,10 +96,8 @@ impl Draws {
             samples: &unnamed,
             weights: &weights,
         };
-        crate::input::check_distinct(
-            inputs.iter().map(|input| GenealogyFile::paths(&input.path).swap_remove(0)),
-        )?;
-        outputs.protect(genealogies.paths());
+        genealogies.check_distinct()?;
+        outputs.protect(genealogies.paths().iter().chain(options.samples.paths()));
         let mut files = Vec::new();
         for Input { path, .. } in inputs {
             progress.report("reading", files.len() as f64 / inputs.len() as f64)?;
@@ -157,6 +157,17 @@ impl Draws {
         };
         let of = |(file, tree): (_, _)| Ok((file, Splits::new(tree, &File::tips(file, samples)?)?));
         thinned(self.len(), most).map(|draw| of(files.get(draw))).collect()
+    }
+
+    /// The mean share of their splits in which two trees differ, if there are trees and splits to compare.
+    pub fn discord(&self, samples: &Samples) -> Result<Option<f64>, Error> {
+        if !matches!(self, Self::Trees(_)) || self.len() < 2 || samples.len() < 4 {
+            return Ok(None);
+        }
+        let (_, trees) = self.splits(samples, MOST_COMPARED)?;
+        let all = trees.iter().flat_map(|a| trees.iter().map(|b| a.distance(b))).sum::<usize>();
+        let most = trees.len() * (trees.len() - 1) * 2 * (samples.len() - 3);
+        Ok(Some(all as f64 / most as f64))
     }
 
     /// The majority-rule consensus, whose tips are `samples`.

@@ -84,7 +84,9 @@ impl Job<'_> {
                     Matrix::new(self.analysed.clone(), limu::path_lengths(&tree)?, Kind::Unknown);
                 Ok(self.add_axes(&distances, pool, progress)? + " of the consensus tree")
             }
-            (Structure::Mds, _, Some(given)) => self.add_axes(&*given.relatedness, pool, progress),
+            (Structure::Mds, _, Some(given)) => self
+                .add_axes(&*given.relatedness, pool, progress)
+                .map_err(|error| error.in_inputs(self.options.distances.as_slice())),
             (_, Some(tree), _) => {
                 let tips: Vec<_> = (0..self.analysed.len()).collect();
                 self.add_tree(&Brownian::new(&tree, &tips, self.alpha())?, pool, progress)?;
@@ -159,19 +161,24 @@ impl Job<'_> {
         pool: &mut Pool,
         progress: Progress,
     ) -> Result<String, Error> {
-        let matrix = distances.stored().filter(|matrix| popstruct::holds_distances(matrix));
+        let is_tmrca = distances.kind() == Kind::Tmrca;
+        let matrix = distances.stored().filter(|all| is_tmrca || popstruct::holds_distances(all));
         let matrix = matrix.ok_or_else(|| {
-            FileError::new("--distances needs a matrix with a diagonal of 0 and no negative entry")
+            FileError::new(
+                "--distances needs a mean TMRCA, or another program's matrix with a diagonal of 0 and \
+                 no negative entry; give a GRM or an eGRM to --grm",
+            )
         })?;
         let options = PcaOptions {
             components: self.options.dimensions.unwrap_or(DEFAULT_DIMENSIONS).into(),
             ..Default::default()
         };
-        let axes = popstruct::mds(
-            &matrix.select(&rows_of(self.analysed, matrix.samples())?)?,
-            &options,
-            progress,
-        )?
+        let matrix = matrix.select(&rows_of(self.analysed, matrix.samples())?)?;
+        // A TMRCA goes with the square of a distance, as `pca` knows.
+        let axes = match is_tmrca {
+            true => popstruct::pca(&matrix, &options, progress),
+            false => popstruct::mds(&matrix, &options, progress),
+        }?
         .vectors;
         let axis = |k| (format!("MDS{}", k + 1), axes.axis(k).collect());
         let design = self.records.design.with((0..axes.dimensions()).map(axis));

@@ -2,33 +2,40 @@
 
 use base::Progress;
 use base::output::Outputs;
-use limu::Combination;
+use genotypes::Alignment;
 use tree_mcmc::Sites;
 
 use super::Options;
 use super::draws::Draws;
 use crate::phylo::{self, Data};
 use crate::positions::Positions;
+use crate::variants::is_alignment;
 use crate::{Error, Input, SampleOptions, Summary};
 
 /// Enough for a consensus, a map, or a file to keep; the chains hold this many in any case.
 const FEWEST_SAMPLED: usize = 1000;
-/// With fewer variable sites than this for each sample, the mean p-value is too often small.
-const SITES_FOR_MEAN: u64 = 2;
 
 impl Options {
-    pub(super) fn combination(
+    /// The positions for the variants, and for the sequences of the trees. If those are two
+    /// alignments, they are for each that has as many columns.
+    pub(super) fn share_positions<'a>(
         &self,
-        sampled_from: Option<&Sites>,
-        summary: &mut Summary,
-    ) -> Combination {
-        let are_few =
-            |sites: &Sites| sites.variable() < SITES_FOR_MEAN * sites.samples().len() as u64;
-        if self.combine.is_none() && sampled_from.is_some_and(are_few) {
-            summary.note("So few sites leave the trees vague, so p_value is the greatest over the trees, not the mean");
-            return Combination::Max;
-        }
-        self.combine.unwrap_or_default()
+        given: Option<&'a Positions>,
+    ) -> Result<[Option<&'a Positions>; 2], Error> {
+        let (Some(positions), Some(other)) = (given, &self.alignment) else {
+            return Ok([given; 2]);
+        };
+        let fits = |input: &Input| {
+            let columns = is_alignment(input).then(|| Alignment::open(&input.path)).transpose()?;
+            Ok::<_, Error>(columns.is_some_and(|all| positions.of_columns(all.sites()).is_ok()))
+        };
+        Ok(if !is_alignment(&self.input) {
+            [None, given]
+        } else if fits(other)? {
+            [fits(&self.input)?.then_some(positions), given]
+        } else {
+            [given, None]
+        })
     }
 
     pub(super) fn sequences(&self) -> &Input {

@@ -57,6 +57,13 @@ pub(crate) struct Study {
     pub traits: Vec<Trait>,
 }
 
+impl SourceOptions {
+    /// The options for one of `all` the kinds of input, of which only one gets `--ids` and `--ploidy`.
+    pub(crate) fn for_kind(&self, kind: Source, all: &[Source]) -> Self {
+        options_for(self, kind, all)
+    }
+}
+
 impl ModelOptions {
     fn groups(&self) -> impl Iterator<Item = &[Input]> {
         [&self.inputs[..]].into_iter().chain(self.component.chunks(1))
@@ -66,7 +73,7 @@ impl ModelOptions {
     pub(crate) fn source_for(&self, inputs: &[Input]) -> Result<SourceOptions, Error> {
         let files = self.groups().flatten().map(|input| Source::of(&input.path));
         let own = Source::of(&inputs.first().ok_or_else(|| Error::usage("give a source"))?.path)?;
-        Ok(options_for(&self.source, own, &files.collect::<Result<Vec<_>, _>>()?))
+        Ok(self.source.for_kind(own, &files.collect::<Result<Vec<_>, _>>()?))
     }
 
     pub(crate) fn open(

@@ -11,7 +11,7 @@ use lmm_reml::association::{self, Method};
 use super::given::Given;
 use super::kinship::Kinship;
 use super::scan::{Extra, Scan, Table, TablePart};
-use super::{TraitOptions, options_for, shared_rows, traits};
+use super::{TraitOptions, shared_rows, traits};
 use crate::input::Source;
 use crate::{Draft, Error, GrmDefinition, Input, SourceOptions, Summary};
 
@@ -53,8 +53,15 @@ impl Options {
         let kind = (!self.grm.is_empty()).then(|| self.source.kind_of(&self.grm)).transpose()?;
         self.source.check_heeded(&[Source::Genotypes, kind.unwrap_or(Source::Genotypes)])?;
         let has_own_matrix = !self.no_grm && kind.is_none_or(|kind| kind == Source::Genotypes);
+        let is_unplaced = |input: &Input| {
+            input.chromosome.is_none() && Source::of(&input.path) == Ok(Source::Genealogy)
+        };
         let fault = if !self.source.genealogy.epochs.is_empty() {
             "gwas takes one matrix; use --time in place of --epochs"
+        } else if self.grm.iter().any(|part| part.chromosome != self.grm[0].chromosome)
+            && self.inputs.iter().any(is_unplaced)
+        {
+            "--grm is by chromosome, and an ARG does not know its own; write the ARGs to test as CHR=FILE too"
         } else if !has_own_matrix && self.source.definition != GrmDefinition::default() {
             "the options under Matrix of genotypes in --help need a matrix of genotypes; drop them"
         } else if !has_own_matrix
@@ -74,7 +81,7 @@ impl Options {
         let kinds = kinds.collect::<Result<Vec<_>, _>>()?;
         let kind = |kind: Option<&Source>| kind.copied().unwrap_or(Source::Genotypes);
         let [variants, mut matrix] =
-            [kinds.first(), kinds.last()].map(|own| options_for(&self.source, kind(own), &kinds));
+            [kinds.first(), kinds.last()].map(|own| self.source.for_kind(kind(own), &kinds));
         // Testing one chromosome should not make the matrix of that one alone.
         matrix.variants.chr.clear();
         Ok([variants, matrix])

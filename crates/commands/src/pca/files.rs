@@ -8,7 +8,7 @@ use base::output::{Outputs, with_suffix, without_suffix};
 use popstruct::Coordinates;
 use samples::Samples;
 
-use super::{Epoch, Space};
+use super::{Epoch, Options, Space};
 use crate::Error;
 use crate::text::{id_cells, write_text};
 
@@ -24,6 +24,22 @@ impl Files {
         })
     }
 
+    /// Finds out, before the work, whether all of them can be written.
+    pub fn check(&self, options: &Options, outputs: &mut Outputs) -> Result<(), FileError> {
+        let asked = [options.mds.then_some(".mds"), options.umap.then_some(".umap")];
+        for tag in options.source.genealogy.epoch_tags() {
+            let always = [".eigenvec", ".eigenval", ".eigenvec.json"].into_iter();
+            let mut all = always.chain(asked.into_iter().flatten());
+            all.try_for_each(|extension| outputs.check(&self.path(tag.as_deref(), extension)))?;
+        }
+        Ok(())
+    }
+
+    fn path(&self, tag: Option<&str>, extension: &str) -> PathBuf {
+        let tag = tag.map_or(String::new(), |tag| format!(".{tag}"));
+        with_suffix(&self.prefix, &format!("{tag}{extension}"))
+    }
+
     pub fn write(
         &self,
         epoch: &Epoch,
@@ -32,10 +48,8 @@ impl Files {
         outputs: &mut Outputs,
     ) -> Result<(), FileError> {
         let Epoch { tag, pca, space, umap, .. } = epoch;
-        let tag = tag.as_ref().map_or(String::new(), |tag| format!(".{tag}"));
         let mut write = |extension: &str, content: &dyn Fn(&mut dyn Write) -> io::Result<()>| {
-            let path = with_suffix(&self.prefix, &format!("{tag}{extension}"));
-            write_text(outputs, &path, |file| content(file))
+            write_text(outputs, &self.path(tag.as_deref(), extension), |file| content(file))
         };
         write(".eigenvec", &|out| table(samples, &pca.vectors, "PC", out))?;
         write(".eigenval", &|out| {

@@ -139,6 +139,7 @@ fn king(
     source.definition.open(&source.weights, None)?.check(&filter).map_err(Error::usage)?;
     let (genotypes, paths) = source.variants.open(inputs, &source.samples, summary)?;
     outputs.protect(paths);
+    outputs.check_again()?;
     let king = grm_canonical::king_pairs(&genotypes, &filter, floor, progress)?;
     note_pass(&king.genotypes, summary);
     Ok(king.pairs)

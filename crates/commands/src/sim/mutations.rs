@@ -13,6 +13,7 @@ use sim_genealogy::{Ascertainment, GenotypingError, InfiniteSites};
 
 use super::Seed;
 use crate::cohort::named;
+use crate::convert::check_output;
 use crate::variants::tree_sequence;
 use crate::{Error, Summary, ranges};
 
@@ -81,7 +82,7 @@ impl Observation {
         }
         let mut outputs = Outputs::default();
         outputs.protect(inputs);
-        self.output.iter().try_for_each(|path| outputs.check(path))?;
+        self.output.iter().try_for_each(|path| check_output(path, &mut outputs))?;
         Ok(outputs)
     }
 

@@ -13,8 +13,9 @@ use sim_genealogy::{Pedigree, formats};
 
 use super::Seed;
 use super::mutations::{GENOTYPES, ends_in};
+use crate::convert::check_output;
 use crate::destination::note_pairs;
-use crate::{Error, Summary, ranges};
+use crate::{Error, MatrixOutput, Summary, ranges};
 
 const MOST_GENERATIONS: i64 = 100_000;
 
@@ -142,7 +143,14 @@ pub fn run(options: &Options, progress: Progress) -> Result<Summary, Error> {
         options.output.iter().map(|path| Wanted::of(path)).collect::<Result<Vec<_>, _>>()?;
     let (mut outputs, mut summary) = (Outputs::default(), Summary::default());
     outputs.protect(options.plan.iter().chain(&options.from));
-    options.output.iter().try_for_each(|path| outputs.check(path))?;
+    for (path, wanted) in options.output.iter().zip(&wanted) {
+        match wanted {
+            Wanted::Members | Wanted::Genotypes => check_output(path, &mut outputs)?,
+            Wanted::Pairs(_) | Wanted::Matrix(_) => {
+                MatrixOutput::from(path.clone()).check(&mut outputs)?
+            }
+        }
+    }
     let is_random =
         options.from.is_none() || wanted.iter().any(|wanted| matches!(wanted, Wanted::Genotypes));
     let seed = if is_random { options.seed.or_drawn(&mut summary) } else { 0 };

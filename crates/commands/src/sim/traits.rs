@@ -113,6 +113,7 @@ fn simulate(
         _ if kind == Source::Genotypes || (kind == Source::Genealogy && has_causes) => {
             let (genotypes, paths) = VariantOptions::default().open(inputs, samples, summary)?;
             outputs.protect(paths);
+            outputs.check_again()?;
             Ok(heritable.on_genotypes(&genotypes, seed, progress)?)
         }
         _ if has_causes => Err(Error::usage("--causal and --effects need genotypes or an ARG")),

@@ -122,3 +122,9 @@ fn haploids_have_one_allele_and_one_matrix() {
         1e-3,
     );
 }
+
+#[test]
+fn an_arg_is_never_taken_for_another_chromosome() {
+    let line = "gwas 2.trees --grm 1=1.trees 2=2.trees --pheno y.tsv -o t.tsv";
+    super::cohort().refuses(2, line, &["CHR=FILE"]);
+}

@@ -142,3 +142,66 @@ fn the_tests_are_those_of_the_paper() {
         }
     }
 }
+
+#[test]
+fn vague_trees_give_their_greatest_p_value() {
+    let sandbox = strains();
+    sandbox.write("far.nwk", "(((a:1,e:1):1,(b:1,f:1):1):1,((c:1,g:1):1,(d:1,h:1):1):1);");
+    for (options, column) in [
+        ("one.nwk other.nwk", "p_mean"),
+        ("one.nwk far.nwk", "p_max"),
+        ("one.nwk far.nwk --combine mean", "p_mean"),
+    ] {
+        let table = Table::of(&sandbox, &format!("{LIMU} --trees {options}"));
+        assert_eq!(table.words("p_value"), table.words(column), "{options}");
+        assert_ne!(table.words("p_mean"), table.words("p_max"));
+    }
+}
+
+#[test]
+fn a_tmrca_gives_the_axes_of_pca() {
+    let sandbox = super::cohort();
+    sandbox.run("egrm 1.trees --tmrca -o t.npy");
+    sandbox.run("pca t.npy -k 2 -o t.eigenvec");
+    let [found, expected] = [
+        "limu x.bed --pheno y.tsv --distances t.npy --dimensions 2",
+        "gwas x.bed --pheno y.tsv --no-grm --covar t.eigenvec",
+    ]
+    .map(|line| Table::of(&sandbox, line).numbers("p_value"));
+    assert_within(&found, &expected, 1e-4);
+    let line = "limu x.bed --pheno y.tsv --distances 1.trees -o t.tsv";
+    sandbox.refuses(1, line, &["1.trees", "--grm"]);
+}
+
+#[test]
+fn positions_are_for_each_alignment_that_they_fit() {
+    let sandbox = strains();
+    let longer = sandbox.text("x.fasta").replace("0\n", "00\n").replace("1\n", "10\n");
+    sandbox.write("at.txt", "10\n25\n70\n71\n99\n").write("m.bed", "c\t20\t30\n");
+    sandbox.write("same.fasta", sandbox.bytes("x.fasta")).write("longer.fasta", longer);
+    for (variants, first) in [("same", "25"), ("longer", "2")] {
+        let said = sandbox.run(&format!(
+            "limu {variants}.fasta --alignment x.fasta --pheno y.csv --positions at.txt --mask m.bed \
+             --ess 10 --max-trees 1 -o t.tsv"
+        ));
+        assert_says(&said, &["8 calls at 1 site"]);
+        assert_eq!(Table::new(&sandbox.text("t.tsv")).words("base_pair_location")[0], first);
+    }
+}
+
+#[test]
+fn names_by_position_go_to_the_arg_alone() {
+    let sandbox = super::cohort();
+    let fam = sandbox.text("x.fam");
+    let reversed: Vec<_> = fam.lines().rev().collect();
+    sandbox.write("reversed.fam", reversed.join("\n"));
+    sandbox.run("egrm 1.trees --ids reversed.fam -o k.npy");
+    let [found, expected] = ["--trees 1.trees --ids reversed.fam", "--grm k.npy"].map(|options| {
+        Table::of(&sandbox, &format!("limu x.bed --pheno y.tsv {options}")).numbers("p_value")
+    });
+    assert_within(&found, &expected, 1e-4);
+    assert_eq!(
+        sandbox.run("compare x.bed 1.trees --ids reversed.fam --quiet"),
+        sandbox.run("compare x.bed k.npy --quiet")
+    );
+}
