@@ -61,11 +61,11 @@ def test_a_categorical_column_to_adjust_for_is_a_factor(matrix, height):
 
 def test_rows_with_no_ids_are_never_joined_in_silence(ts, matrix, height, calls):
     y = height.to_numpy()
-    with pytest.warns(UserWarning, match="in the order of source.ids") as warned:
-        assert_array_equal(predictions(matrix, y), predictions(matrix, height))
-    assert warned[0].filename == __file__
+    named = pd.Series(y, index=matrix.ids)
+    assert_array_equal(predictions(matrix, named), predictions(matrix, height))
     for source, pheno, options, message in [
         (ts, y, {}, "no IDs to join"),
+        (matrix, y, {}, "index=source.ids"),
         (matrix, y[1:], {}, "59 rows have no IDs"),
         (matrix, y, {"ids": matrix.ids[::-1]}, "no IDs to join"),
         (matrix, pd.Series(y)[::-1], {}, "bare numbers"),

@@ -1,8 +1,6 @@
 """Data in memory, held for one call under the names that stand in for paths."""
 
 import os
-import sys
-import warnings
 from collections.abc import Mapping
 from numbers import Real
 from typing import Any
@@ -145,8 +143,10 @@ class Inputs:
                 f"{len(self._order[0])} samples; {remedy}"
             )
         if not _is_unnamed(self._order[0]):
-            message = f"{name} has no IDs, so its rows are taken in the order of source.ids"
-            warnings.warn(f"{message}; to be sure, {remedy}", stacklevel=_callers_level())
+            raise InputError(
+                f"<{name}>: its rows have no IDs, and the source has its own; if they are in the "
+                "source's order, give pandas.Series(values, index=source.ids), or such a DataFrame"
+            )
         return self._order
 
 
@@ -156,11 +156,3 @@ def _is_number(value: object) -> bool:
 
 def _is_unnamed(ids: list[str]) -> bool:
     return ids[:1] == _ids.unnamed(1) and ids == _ids.unnamed(len(ids))
-
-
-def _callers_level() -> int:
-    """The stack level of the first frame outside this package, where a warning belongs."""
-    level, frame = 1, sys._getframe(1)
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
-        level, frame = level + 1, frame.f_back
-    return level
