@@ -8,6 +8,7 @@ mod limits;
 mod lmm;
 mod manual;
 mod merge;
+mod outputs;
 mod pca;
 mod prune;
 mod reference;
