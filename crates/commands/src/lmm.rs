@@ -79,10 +79,11 @@ fn on_autosomes(filter: Filter) -> Filter {
 
 /// The decimals of the numbers in a table: enough to read, or in memory enough to lose nothing.
 fn decimals(table: &std::path::Path) -> usize {
-    if base::held::Folder::of(table).is_some() { 16 } else { DECIMALS }
+    if base::held::Folder::of(table).is_some() { LOSSLESS } else { DECIMALS }
 }
 
 const DECIMALS: usize = 6;
+const LOSSLESS: usize = 16;
 
 /// A cell of a table: seven digits unless a precision is given, or `NA`.
 struct Cell(Option<f64>);
@@ -90,6 +91,10 @@ struct Cell(Option<f64>);
 impl std::fmt::Display for Cell {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self.0.filter(|value| value.is_finite()) {
+            // The shortest digits that lose nothing are several times quicker to find.
+            Some(value) if f.precision() == Some(LOSSLESS) => {
+                f.write_str(zmij::Buffer::new().format_finite(value + 0.0))
+            }
             Some(value) => write!(f, "{:.*e}", f.precision().unwrap_or(DECIMALS), value + 0.0),
             None => f.write_str("NA"),
         }

@@ -69,7 +69,7 @@ impl Samples {
     /// The samples `ids`, which must be distinct.
     pub fn new(ids: impl IntoIterator<Item = impl Into<SampleId>>) -> Result<Self, Error> {
         let ids: Arc<[SampleId]> = ids.into_iter().map(Into::into).collect();
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(ids.len(), Default::default());
         match ids.iter().find(|&id| !seen.insert(id)) {
             Some(repeated) => Err(Error::Duplicate(repeated.clone())),
             None => Ok(Self(Arc::clone(&ids))),

@@ -61,6 +61,7 @@ pub(crate) struct Table<'a> {
     path: &'a Path,
     file: BufWriter<File>,
     extras: usize,
+    decimals: usize,
     findings: Findings,
 }
 
@@ -78,7 +79,7 @@ impl<'a> Table<'a> {
              effect_allele_frequency\tp_value\tn\tneg_log_10_p_value{further}\treason"
         )
         .in_file(path)?;
-        Ok(Self { path, file, extras: extras.len(), findings: Findings::default() })
+        Ok(Self { path, file, extras: extras.len(), decimals: super::decimals(path), findings: Findings::default() })
     }
 
     /// Adds a variant's row. Further columns that it lacks are `NA`.
@@ -101,7 +102,7 @@ impl<'a> Table<'a> {
         outcome: &Outcome,
         extras: &[Extra],
     ) -> io::Result<()> {
-        let (out, found, decimals) = (&mut self.file, outcome.ok(), super::decimals(self.path));
+        let (out, found, decimals) = (&mut self.file, outcome.ok(), self.decimals);
         let [chromosome, effect, other] =
             [&variant.chromosome, &variant.alternate, &variant.reference]
                 .map(|text| if text.is_empty() { "." } else { text });

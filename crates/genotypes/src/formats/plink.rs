@@ -150,10 +150,7 @@ impl Variants {
             ));
         }
         let [chromosome, position, id, reference, alternate] = main.map(|column| row.cell(column));
-        // R writes 100000 as 1e+05.
-        let whole =
-            || row.parse(main[1]).filter(|x| *x >= 0.0 && x.fract() == 0.0).map(|x| x as u64);
-        let Some(position) = position.parse().ok().or_else(whole) else {
+        let Some(position) = row.whole(main[1]) else {
             let found = quoted(position);
             return Err(row.error(format!("the position {found} is not a whole number from 0 up")));
         };
