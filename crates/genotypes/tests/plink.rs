@@ -50,6 +50,15 @@ fn files_that_disagree_are_refused() {
     assert_fails(load(open_bed(&BED, "1 rs1 0 x A G\n", FAM)), "x.bim, line 1: the position");
 }
 
+#[test]
+fn a_fam_that_has_lost_a_line_is_refused_whatever_the_padding() {
+    let open = |last: [u8; 2]| {
+        load(open_bed(&[0x6c, 0x1b, 1, 0, last[0], 0, last[1]], &BIM.repeat(2), FAM))
+    };
+    assert_eq!(open([0b0101_0100, 0b0101_0111]).unwrap().len(), 2);
+    assert_fails(open([0b1100, 0b1000]), "x.bed: this has calls past the 5 samples of x.fam");
+}
+
 /// A `.pgen` of five samples, with one-byte types and lengths.
 fn read_pgen(records: &[(u8, &[u8])]) -> Result<Block, Error> {
     let mut bytes = vec![0x6c, 0x1b, 0x10, records.len() as u8, 0, 0, 0, 5, 0, 0, 0, 0x44];

@@ -170,7 +170,8 @@ mod files {
     /// Whether a row above all data is a title or header, and not data with a mistyped number.
     fn is_heading(row: &Row, columns: usize) -> bool {
         let mistyped = row.len() == columns && row.cell(columns - 1).contains(char::is_numeric);
-        let has_number = (0..row.len()).any(|column| row.parse(column).is_some());
+        let is_number = |column| row.parse(column).or(row.cell(column).parse().ok()).is_some();
+        let has_number = (0..row.len()).any(is_number);
         let has_missing = row.cells().any(|cell| !cell.is_empty() && is_missing(cell));
         !(mistyped || has_number || has_missing)
     }

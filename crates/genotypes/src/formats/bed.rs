@@ -41,8 +41,17 @@ pub(super) fn start(set: &FileSet) -> Result<Decoder, FileError> {
             number(expected),
         )));
     }
+    let (mut padding, listed) = (None, set.listed());
     Ok(Box::new(move |_, words| {
         plink::read_packed(&mut reader, samples, words)?;
+        // Writers differ in what they fill the last byte with, but only calls change.
+        let spare = words.get(samples / 32).map(|word| word >> (samples % 32 * 2));
+        if *padding.get_or_insert(spare) != spare {
+            return Err(FileError::new(format!(
+                "this has calls past {listed}; if lines were deleted, restore them and choose \
+                 samples with --keep"
+            )));
+        }
         // The file's 0, 1, 2 and 3 are our 2, missing, 1 and 0.
         for word in words {
             *word = (!*word & !LOW_BITS) | ((*word ^ *word >> 1) & LOW_BITS);

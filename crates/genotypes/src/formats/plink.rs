@@ -70,6 +70,10 @@ impl Source for FileSet {
 
 fn read_samples(input: &Input) -> Result<(Samples, Vec<Option<Sex>>), FileError> {
     let mut table = Table::new(input.open()?)?;
+    if base::output::without_suffix(input.name(), ".psam").is_some() {
+        // Its last cell may be an ID, where a .fam's does not matter.
+        table.require_ending();
+    }
     let titles = table.skip_title();
     let mut rows = table.rows()?;
     // A first sample with a cell too few looks like a title, and dropping it would shift all IDs.
