@@ -66,7 +66,7 @@ impl Genealogies<'_> {
             "maf": self.weights.maf.as_ref().map(ranges::text),
             "mac": self.weights.mac.as_ref().map(ranges::text),
             "ploidy": self.samples.ploidy,
-            "time": time.start.is_finite().then(|| ranges::text(&time)),
+            "time": (time.start.is_finite() || time.end.is_finite()).then(|| ranges::text(&time)),
             "region": options.region.as_ref().map(ranges::text),
             "map": (!options.map.is_empty()).then(|| paths(options.map.iter().collect())),
             "keep_gaps": options.keep_gaps,

@@ -50,7 +50,9 @@ fn parts_join_to_the_bytes_of_a_single_run() {
     ] {
         let format = ends[0];
         sandbox.run(&format!("{line} -o whole.{format}"));
-        let parts = parts(&sandbox, line, 3, &format!("k.{format}"));
+        // The parts of a .grm.sp and of a .grm.bin have different .grm.id files.
+        let stem = if format == "grm.sp" { "sparse" } else { "k" };
+        let parts = parts(&sandbox, line, 3, &format!("{stem}.{format}"));
         sandbox.run(&format!("merge {parts} -o joined.{format}"));
         assert_same(&sandbox, ["joined", "whole"], ends);
     }

@@ -52,6 +52,7 @@ fn no_piece_of_the_data_counts_twice() {
         "egrm a.trees -o all.npy",
         "egrm ./a.trees --region :5e4 -o left.npy",
         "egrm a.trees --epochs 0,5000,inf -o t.npy",
+        "egrm a.trees --epochs=-inf,5000,inf -o u.npy",
         "egrm a.trees --maf 0.2 -o common.npy",
         "grm a.trees -o g.npy",
         "grm a.trees --by-chromosome -o g.npy",
@@ -66,7 +67,7 @@ fn no_piece_of_the_data_counts_twice() {
     ] {
         sandbox.refuses(1, &format!("merge {inputs} -o m.npy"), &[piece, "overlaps"]);
     }
-    let merged = sandbox.compute("merge t.0-5000.npy t.5000-inf.npy");
+    let merged = sandbox.compute("merge u.-inf-5000.npy t.5000-inf.npy");
     assert_close(merged.values(), sandbox.matrix("all.npy").values(), 1e-9);
 
     // Another chromosome, as if it had that name in another folder.

@@ -31,7 +31,7 @@ pub struct ModelOptions {
     /// A column of the table of traits; a record of weight w has 1/w of the residual variance
     #[arg(long, value_name = "NAME|NUMBER")]
     pub record_weights: Option<String>,
-    /// How to solve [default: dense up to 10,000 records, if they fit]
+    /// How to solve [default: dense up to 10,000 records (20,000 for genotypes or a stored matrix), if they fit]
     #[arg(long, value_parser = one_of(SOLVERS), ignore_case = true)]
     pub solver: Option<Solver>,
     /// The random vectors of a matrix-free fit; four times as many halve its error [default: 30]
