@@ -116,7 +116,7 @@ def test_a_rerun_after_a_killed_job_gives_the_same_bytes(data, of_args):
     folder.mkdir()
     (folder / "doomed").touch()
     assert snakemake(folder, config, *FLAGS, "--retries", "0").returncode != 0
-    assert list(folder.glob("parts/.argkin-*")) and not list(folder.glob("results/matrix*"))
+    assert not [*folder.glob("parts/.argkin-*"), *folder.glob("results/matrix*")]
     finished = (folder / "logs/chr1.1.log").stat().st_mtime_ns
 
     (folder / "doomed").unlink()

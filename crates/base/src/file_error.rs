@@ -58,6 +58,11 @@ impl From<io::Error> for FileError {
             io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
                 Self::new(format!("the file is corrupt ({error}); copy or make it again"))
             }
+            io::ErrorKind::StorageFull
+            | io::ErrorKind::QuotaExceeded
+            | io::ErrorKind::FileTooLarge => {
+                Self::new(format!("{error}; make room, or write somewhere else"))
+            }
             _ => Self::new(error),
         }
     }

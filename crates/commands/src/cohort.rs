@@ -1,6 +1,7 @@
 //! Naming the samples of an input, and choosing among them.
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use arg_core::Individuals;
 use base::words::{count, examples, number};
@@ -22,11 +23,22 @@ pub struct SampleOptions {
     /// For an ARG, make a sample of every N adjacent haplotypes [default: its own individuals]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     pub ploidy: Option<u8>,
+    #[doc(hidden)]
+    #[arg(skip)]
+    pub replaced: Option<Replaced>,
 }
+
+/// The names that a run's first input had before `--ids` replaced them.
+type Replaced = Arc<OnceLock<Samples>>;
 
 impl SampleOptions {
     pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.ids.iter().chain(&self.keep)
+    }
+
+    /// A copy whose own copies all take the same input for the first.
+    pub(crate) fn shared(&self) -> Self {
+        Self { replaced: Some(Replaced::default()), ..self.clone() }
     }
 }
 
@@ -35,8 +47,7 @@ pub(crate) struct Cohort<'a> {
     ids: Option<(&'a Path, Samples)>,
     keep: Option<(&'a Path, IdList)>,
     ploidy: Option<usize>,
-    /// The names that the first input had before `ids` replaced them.
-    replaced: Option<Samples>,
+    replaced: Replaced,
 }
 
 impl<'a> Cohort<'a> {
@@ -49,22 +60,28 @@ impl<'a> Cohort<'a> {
         };
         let ids = list(&options.ids).transpose()?.map(distinct).transpose()?;
         let (keep, ploidy) = (list(&options.keep).transpose()?, options.ploidy.map(usize::from));
-        Ok(Self { ids, keep, ploidy, replaced: None })
+        Ok(Self { ids, keep, ploidy, replaced: options.replaced.clone().unwrap_or_default() })
     }
 
     /// The given names, if there are any, in place of an input's `own`. They go by position in the
     /// first input, which later ones join by their own names.
-    pub fn rename(&mut self, own: &Samples) -> Result<Samples, FileError> {
+    pub fn rename(&self, own: &Samples) -> Result<Samples, FileError> {
         match &self.ids {
             None => Ok(own.clone()),
             Some((path, ids)) if ids.len() != own.len() => {
                 Err(miscount(path, ids, &count(own.len(), "sample")))
             }
             Some((_, ids)) => {
-                let first = self.replaced.get_or_insert_with(|| own.clone());
-                Ok(ids.select(&own.rows_in(first).map_err(differs_from_first)?))
+                Ok(ids.select(&own.rows_in(&self.old_names(own, ids)).map_err(differs_from_first)?))
             }
         }
+    }
+
+    /// The names that `ids` stand for, in an input that has the names `own`.
+    fn old_names(&self, own: &Samples, ids: &Samples) -> Samples {
+        let first = self.replaced.get_or_init(|| own.clone());
+        let fitting = [first, ids].into_iter().find(|names| own.rows_in(names).is_ok());
+        fitting.unwrap_or(if *own == Samples::unnamed(own.len()) { own } else { first }).clone()
     }
 
     /// The given names.
@@ -88,7 +105,7 @@ impl<'a> Cohort<'a> {
 
     /// The kept rows of a genealogy whose file has the individuals `own`, and their names.
     pub fn rows(
-        &mut self,
+        &self,
         own: Individuals,
         summary: &mut Summary,
     ) -> Result<(Individuals, Samples), FileError> {
@@ -104,7 +121,7 @@ impl<'a> Cohort<'a> {
 
     /// `ids` name the rows, or else the file's individuals, or else adjacent pairs of haplotypes.
     fn name(
-        &mut self,
+        &self,
         own: Individuals,
         path: &Path,
         ids: Samples,
@@ -112,16 +129,16 @@ impl<'a> Cohort<'a> {
         let ploidy = self.ploidy;
         let (rows, haplotypes) = (regroup(&own, ploidy)?, own.haplotype_count());
         let people = match ids.len() {
-            names if names == rows.len() => return Ok((self.in_first_order(rows)?, ids)),
+            names if names == rows.len() => return Ok((self.in_first_order(rows, &ids)?, ids)),
             names if names == own.len() => Some(own),
             names if 2 * names == haplotypes && own.len() == haplotypes => own.with_ploidy(2).ok(),
             _ => None,
         };
         match (people, ploidy) {
-            (Some(people), None) => Ok((self.in_first_order(people)?, ids)),
+            (Some(people), None) => Ok((self.in_first_order(people, &ids)?, ids)),
             (Some(people), Some(1)) => {
                 let names = ids.iter().map(|id| id.iid.clone()).collect();
-                named(regroup(&self.in_first_order(people)?.named(Some(names)), ploidy)?)
+                named(regroup(&self.in_first_order(people, &ids)?.named(Some(names)), ploidy)?)
             }
             _ => Err(miscount(
                 path,
@@ -132,13 +149,12 @@ impl<'a> Cohort<'a> {
     }
 
     /// Given names go by position in the first file. Later files that have names join it by those.
-    fn in_first_order(&mut self, own: Individuals) -> Result<Individuals, FileError> {
+    fn in_first_order(&self, own: Individuals, ids: &Samples) -> Result<Individuals, FileError> {
         if own.names().is_none() {
             return Ok(own);
         }
         let (own, names) = named(own)?;
-        let first = self.replaced.get_or_insert_with(|| names.clone());
-        Ok(own.select(&first.rows_in(&names).map_err(differs_from_first)?))
+        Ok(own.select(&self.old_names(&names, ids).rows_in(&names).map_err(differs_from_first)?))
     }
 }
 

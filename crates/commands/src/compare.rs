@@ -49,7 +49,7 @@ pub fn run(options: &Options, progress: Progress) -> Result<(Report, Summary), E
     source.check_heeded(&[source.kind_of(first)?, source.kind_of(second)?])?;
     // An ARG that stands for its mutations still has no names of its own.
     let kinds = [Source::of(&options.first.path)?, Source::of(&options.second.path)?];
-    let mut summary = Summary::default();
+    let (source, mut summary) = (source.shared(), Summary::default());
     let mut open = |inputs, kind| {
         source.for_kind(kind, &kinds).open(
             inputs,

@@ -85,7 +85,7 @@ impl Genealogies<'_> {
         add: impl Fn(&mut T, Part, Progress) -> Result<(), egrm::Error>,
     ) -> Result<T, Error> {
         self.check_distinct()?;
-        let (maps, mut cohort) = (self.options.maps(self.inputs)?, Cohort::open(self.samples)?);
+        let (maps, cohort) = (self.options.maps(self.inputs)?, Cohort::open(self.samples)?);
         let mut sum: Option<(T, Samples)> = None;
         for (index, (Input { path, .. }, map)) in self.inputs.iter().zip(maps).enumerate() {
             let ArgOptions { region, keep_gaps, skip_first_tree, .. } = self.options.clone();

@@ -69,7 +69,7 @@ pub(crate) fn matrix(
     if samples.ploidy.is_some() {
         return Err(Error::usage("--ploidy is for an ARG; a matrix has its own rows"));
     }
-    let (matrix, mut cohort) = (matrix?, Cohort::open(samples)?);
+    let (matrix, cohort) = (matrix?, Cohort::open(samples)?);
     let (kind, size) = (matrix.kind.name(), count(matrix.samples().len(), "sample"));
     summary.note(format!("Read {}: the {kind} of {size}", path.display()));
     let names = cohort.rename(matrix.samples()).in_file(path)?;

@@ -16,8 +16,7 @@ use base::words::examples;
 use genotypes::{Chromosomes, Filter};
 use samples::Samples;
 
-use crate::input::Source;
-use crate::{Error, SampleOptions, SourceOptions};
+use crate::Error;
 pub use effects::ModelOptions;
 pub use scan::{Scan, Tested};
 pub use traits::TraitOptions;
@@ -28,21 +27,6 @@ impl From<lmm_reml::Error> for Error {
             lmm_reml::Error::Cancelled(error) => error.into(),
             lmm_reml::Error::Memory(error) => error.into(),
             other => FileError::new(other).into(),
-        }
-    }
-}
-
-/// The options for one of several kinds of input. `--ids` and `--ploidy` go by position, so they
-/// are kept for the kind that is likeliest to lack names.
-fn options_for(options: &SourceOptions, kind: Source, all: &[Source]) -> SourceOptions {
-    let unnamed = [Source::Genealogy, Source::Matrix, Source::Genotypes]
-        .into_iter()
-        .find(|kind| all.contains(kind));
-    match unnamed.is_none_or(|unnamed| unnamed == kind) {
-        true => options.clone(),
-        false => {
-            let samples = SampleOptions { ids: None, ploidy: None, ..options.samples.clone() };
-            SourceOptions { samples, ..options.clone() }
         }
     }
 }

@@ -69,6 +69,22 @@ impl SourceOptions {
         }
     }
 
+    /// The options for one of `all` the kinds of input. `--ids` and `--ploidy` go by position, so they
+    /// are kept for the kind that is likeliest to lack names.
+    pub(crate) fn for_kind(&self, kind: Source, all: &[Source]) -> Self {
+        let likeliest = [Source::Genealogy, Source::Matrix, Source::Genotypes];
+        let mut options = self.clone();
+        if likeliest.iter().find(|kind| all.contains(kind)).is_some_and(|&other| other != kind) {
+            (options.samples.ids, options.samples.ploidy) = (None, None);
+        }
+        options
+    }
+
+    /// The options for a run that opens several sources, which `--ids` must name alike.
+    pub(crate) fn shared(&self) -> Self {
+        Self { samples: self.samples.shared(), ..self.clone() }
+    }
+
     /// Fails if an option is set that none of these kinds of source would heed.
     pub(crate) fn check_heeded(&self, kinds: &[Source]) -> Result<(), Error> {
         let (genealogy, genotypes) =

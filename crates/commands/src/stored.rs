@@ -111,14 +111,14 @@ impl<'a> Stored<'a> {
         summary: &mut Summary,
         progress: Progress,
     ) -> Result<(Matrix, Settings), Error> {
-        let (mut cohort, mut labels) = (Cohort::open(self.samples)?, Labels::new(self, weights));
+        let (cohort, mut labels) = (Cohort::open(self.samples)?, Labels::new(self, weights));
         let mut merged: Option<Matrix> = None;
         for (index, entry) in self.matrices.iter().enumerate() {
             progress.report("reading", index as f64 / self.matrices.len() as f64)?;
             let path = entry.path();
             let (matrix, settings) = entry.read().in_file(path)?;
             entry.note(matrix.kind, matrix.samples(), matrix.weight, summary);
-            let (names, kept) = choose(matrix.samples(), &mut cohort, summary).in_file(path)?;
+            let (names, kept) = choose(matrix.samples(), &cohort, summary).in_file(path)?;
             let (first, mut matrix) =
                 (matrix.values().values().first().copied(), matrix.renamed(names));
             if let Some(rows) = kept {
@@ -139,7 +139,7 @@ impl<'a> Stored<'a> {
 /// A matrix's samples under the given names, and the rows to keep if not all.
 fn choose(
     own: &Samples,
-    cohort: &mut Cohort,
+    cohort: &Cohort,
     summary: &mut Summary,
 ) -> Result<(Samples, Option<Vec<usize>>), FileError> {
     let names = cohort.rename(own)?;

@@ -113,20 +113,20 @@ impl VariantOptions {
             |input: &Input| Format::find(&input.path).map_or(input.path.clone(), |(path, _)| path);
         inputs.iter().try_for_each(|input| Source::of(&input.path).map(drop))?;
         check_distinct(inputs.iter().map(main_file).filter(|path| base::held::is_file(path)))?;
-        let (mut cohort, mut all) = (Cohort::open(samples)?, None::<Genotypes>);
+        let (cohort, mut all) = (Cohort::open(samples)?, None::<Genotypes>);
         for (index, Input { chromosome, path }) in inputs.iter().enumerate() {
             let genotypes = match (Source::of(path)?, chromosome) {
                 (Source::Genealogy, Some(chromosome)) => {
-                    mutations(path, chromosome, &mut cohort, summary)
+                    mutations(path, chromosome, &cohort, summary)
                 }
                 (Source::Genealogy, None) if inputs.len() == 1 => {
-                    mutations(path, "1", &mut cohort, summary)
+                    mutations(path, "1", &cohort, summary)
                 }
                 // A made-up number could pass for the real chromosome.
                 (Source::Genealogy, None) => {
-                    mutations(path, &format!("input{}", index + 1), &mut cohort, summary)
+                    mutations(path, &format!("input{}", index + 1), &cohort, summary)
                 }
-                (_, None) if samples.ploidy.is_none() => calls(path, &mut cohort, summary),
+                (_, None) if samples.ploidy.is_none() => calls(path, &cohort, summary),
                 _ => Err(Error::usage(
                     "CHR=FILE and --ploidy are for an ARG; genotype files give their own",
                 )),
@@ -166,7 +166,7 @@ impl VariantOptions {
 fn mutations(
     path: &Path,
     chromosome: &str,
-    cohort: &mut Cohort,
+    cohort: &Cohort,
     summary: &mut Summary,
 ) -> Result<Genotypes, Error> {
     let arg = tree_sequence(path)?;
@@ -204,7 +204,7 @@ pub(crate) fn tree_sequence(path: &Path) -> Result<arg_core::Arg, FileError> {
     }
 }
 
-fn calls(path: &Path, cohort: &mut Cohort, summary: &mut Summary) -> Result<Genotypes, Error> {
+fn calls(path: &Path, cohort: &Cohort, summary: &mut Summary) -> Result<Genotypes, Error> {
     let genotypes = match Format::find(path)? {
         // A k-mer file has no order of samples, and lacks those that carry nothing.
         (path, Format::Kmers) => kmers::open(genotypes::formats::Input::file(&path), cohort.ids())?,

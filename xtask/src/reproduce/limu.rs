@@ -19,10 +19,10 @@ const METHODS: [(&str, &str); 7] = [
     ("LM", "--structure none"),
     ("FIXED", "--trees @trees.nex --burnin 0 --structure mds --dimensions 4"),
     ("LMM", "--structure grm --refit"),
-    ("LiMU", "--trees @trees.nex --burnin 0 --refit"),
+    ("LiMU", "--trees @trees.nex --burnin 0 --refit --combine mean"),
     ("CLMM", "--trees @trees.nex --burnin 0 --structure consensus --refit"),
     ("true tree", "--grm @true.tsv --refit"),
-    ("default", SAMPLED),
+    ("default", "--trees @trees.nex --burnin 0 --combine mean"),
 ];
 const SAMPLED: &str = "--trees @trees.nex --burnin 0";
 
@@ -201,7 +201,7 @@ fn calibration(study: &Study) -> anyhow::Result<()> {
 
 /// The type I error of 467 samples under the coalescent, as more sites settle the tree.
 fn sites(study: &Study) -> anyhow::Result<()> {
-    header("sites | variable | true tree | mean p | max");
+    header("sites | variable | true tree | mean p | max | default for `--trees`");
     for sites in [400, 1200, 3600, 12_000] {
         let figures = replicate(4, |seed| {
             let mut data = study.data(
@@ -214,7 +214,7 @@ fn sites(study: &Study) -> anyhow::Result<()> {
             study.sample("")?;
             let (truth, combined) = (
                 data.test("--grm @true.tsv", ["p_value"])?,
-                data.test(SAMPLED, ["p_mean", "p_max"])?,
+                data.test(SAMPLED, ["p_mean", "p_max", "p_value"])?,
             );
             let variable =
                 Peers::variable_sites(&study.0.sequences("paper/seen.fasta")?).len() as f64;

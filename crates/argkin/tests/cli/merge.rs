@@ -75,3 +75,25 @@ fn no_piece_of_the_data_counts_twice() {
     sandbox.run("egrm a.trees --region :9e4 -o other.npy");
     sandbox.run("merge all.npy other.npy -o m.npy");
 }
+
+#[test]
+fn new_names_follow_the_first_inputs_order_in_every_source() {
+    let sandbox = Sandbox::new();
+    let backwards = "\t3\t0.3\t0.2\n@\t0.3\t2\t0.1\n#\t0.2\t0.1\t1\n";
+    let named = |[a, b, c]: [&str; 3]| {
+        format!("id\t{c}\t{b}\t{a}\n{c}{}", backwards.replace('@', b).replace('#', a))
+    };
+    sandbox
+        .write("a.tsv", "id\tx\ty\tz\nx\t1\t0.1\t0.2\ny\t0.1\t2\t0.3\nz\t0.2\t0.3\t3\n")
+        .write("old.tsv", named(["x", "y", "z"]))
+        .write("new.tsv", named(["ann", "bo", "cy"]))
+        .write("other.tsv", named(["x", "y", "w"]))
+        .write("names", "ann\nbo\ncy\n");
+    let compare = |other| {
+        sandbox.command(&format!("compare a.tsv {other} --ids names")).output().unwrap().stdout
+    };
+    for other in ["old.tsv", "new.tsv"] {
+        assert_says(&String::from_utf8(compare(other)).unwrap(), &["all\t3\t1\t1\t1\t"]);
+    }
+    sandbox.refuses(1, "compare a.tsv other.tsv --ids names", &["other.tsv", "first input"]);
+}

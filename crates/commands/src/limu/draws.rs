@@ -108,7 +108,7 @@ impl Draws {
                     let individuals = file.genealogy().individuals();
                     let (_, samples) =
                         Cohort::open(&options.samples)?.rows(individuals, summary).in_file(path)?;
-                    let (genealogy, chosen) = (options.genealogy.clone(), options.samples.clone());
+                    let (genealogy, chosen) = (options.genealogy.clone(), options.samples.shared());
                     let source = Box::new(SourceOptions {
                         samples: chosen,
                         genealogy,

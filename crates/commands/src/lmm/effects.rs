@@ -8,7 +8,7 @@ use lmm_reml::{Model, Solver};
 use samples::Samples;
 
 use super::traits::Trait;
-use super::{TraitOptions, options_for, rows_of, shared_rows};
+use super::{TraitOptions, rows_of, shared_rows};
 use crate::input::{Source, one_of};
 use crate::source::check_covariance;
 use crate::{Error, Input, SourceOptions, Summary};
@@ -57,13 +57,6 @@ pub(crate) struct Study {
     pub traits: Vec<Trait>,
 }
 
-impl SourceOptions {
-    /// The options for one of `all` the kinds of input, of which only one gets `--ids` and `--ploidy`.
-    pub(crate) fn for_kind(&self, kind: Source, all: &[Source]) -> Self {
-        options_for(self, kind, all)
-    }
-}
-
 impl ModelOptions {
     fn groups(&self) -> impl Iterator<Item = &[Input]> {
         [&self.inputs[..]].into_iter().chain(self.component.chunks(1))
@@ -90,10 +83,10 @@ impl ModelOptions {
             let most = Solver::MOST_DENSE * if kind == Source::Genotypes { 2 } else { 1 };
             self.solver != Some(Solver::MatrixFree) && samples <= most
         };
-        let mut opened = Vec::new();
+        let (mut opened, all) = (Vec::new(), Self { source: self.source.shared(), ..self.clone() });
         for inputs in self.groups() {
             for slice in
-                self.source_for(inputs)?.open(inputs, &prefers_dense, outputs, summary, progress)?
+                all.source_for(inputs)?.open(inputs, &prefers_dense, outputs, summary, progress)?
             {
                 check_covariance(&*slice.relatedness).in_file(&inputs[0].path)?;
                 opened.push((self.name(inputs, slice.tag), &inputs[0].path, slice.relatedness));

@@ -80,8 +80,9 @@ impl Options {
         let kinds = self.inputs.iter().chain(&self.grm).map(|input| Source::of(&input.path));
         let kinds = kinds.collect::<Result<Vec<_>, _>>()?;
         let kind = |kind: Option<&Source>| kind.copied().unwrap_or(Source::Genotypes);
+        let source = self.source.shared();
         let [variants, mut matrix] =
-            [kinds.first(), kinds.last()].map(|own| self.source.for_kind(kind(own), &kinds));
+            [kinds.first(), kinds.last()].map(|own| source.for_kind(kind(own), &kinds));
         // Testing one chromosome should not make the matrix of that one alone.
         matrix.variants.chr.clear();
         Ok([variants, matrix])

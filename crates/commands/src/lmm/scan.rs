@@ -79,7 +79,13 @@ impl<'a> Table<'a> {
              effect_allele_frequency\tp_value\tn\tneg_log_10_p_value{further}\treason"
         )
         .in_file(path)?;
-        Ok(Self { path, file, extras: extras.len(), decimals: super::decimals(path), findings: Findings::default() })
+        Ok(Self {
+            path,
+            file,
+            extras: extras.len(),
+            decimals: super::decimals(path),
+            findings: Findings::default(),
+        })
     }
 
     /// Adds a variant's row. Further columns that it lacks are `NA`.

@@ -64,7 +64,7 @@ impl Sequences {
             .positions
             .map(|all| all.of_columns(alignment.sites()).map(<[_]>::to_vec))
             .transpose()?;
-        let (mut cohort, constants) = (Cohort::open(data.samples)?, Constants::of(&alignment));
+        let (cohort, constants) = (Cohort::open(data.samples)?, Constants::of(&alignment));
         let (mut samples, mut rows) =
             (cohort.rename(alignment.samples())?, alignment.into_sequences());
         if let Some(kept) = cohort.kept(&samples, summary)? {

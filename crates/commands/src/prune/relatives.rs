@@ -84,7 +84,7 @@ fn of_source(
         }
         (Source::Matrix, [Input { path, .. }]) if let Some(file) = sparse_file(path) => {
             outputs.protect(file.paths());
-            let (mut cohort, (pairs, _)) = (Cohort::open(&source.samples)?, file.read()?);
+            let (cohort, (pairs, _)) = (Cohort::open(&source.samples)?, file.read()?);
             let (limits, size) =
                 (options.limits_of(pairs.kind)?, count(pairs.samples.len(), "sample"));
             summary.note(format!(

@@ -53,12 +53,12 @@ impl Stored<'_> {
         summary: &mut Summary,
         progress: Progress,
     ) -> Result<Option<Vec<RowReader>>, Error> {
-        let (mut cohort, mut readers) = (Cohort::open(self.samples)?, Vec::<RowReader>::new());
+        let (cohort, mut readers) = (Cohort::open(self.samples)?, Vec::<RowReader>::new());
         for (index, entry) in self.matrices.iter().enumerate() {
             progress.report("reading", index as f64 / self.matrices.len() as f64)?;
             let (Some(mut reader), path) = (entry.reader()?, entry.path()) else { return Ok(None) };
             entry.note(reader.kind, reader.samples(), reader.weight, summary);
-            let (names, kept) = choose(reader.samples(), &mut cohort, summary).in_file(path)?;
+            let (names, kept) = choose(reader.samples(), &cohort, summary).in_file(path)?;
             let first = reader.read(0..names.len().min(1))?.values().values().first().copied();
             if let Some(weight) = labels.add(index, &reader.settings, reader.weight, first)? {
                 reader = reader.with_weight(weight);

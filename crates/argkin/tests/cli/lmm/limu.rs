@@ -145,14 +145,27 @@ fn the_tests_are_those_of_the_paper() {
 
 #[test]
 fn vague_trees_give_their_greatest_p_value() {
-    let sandbox = strains();
-    sandbox.write("far.nwk", "(((a:1,e:1):1,(b:1,f:1):1):1,((c:1,g:1):1,(d:1,h:1):1):1);");
+    let sandbox = Sandbox::new();
+    // Each step puts the tips in another order, and each stretch keeps the splits.
+    let ladder = |step: usize, stretch: usize| {
+        let rung = |tree, at: usize| format!("({tree}:1,s{}:{})", at * step % 101, at * stretch);
+        (1..101).fold("s0".to_owned(), rung) + ";"
+    };
+    let each = |line: fn(usize) -> String| (0..101).map(line).collect::<String>();
+    sandbox
+        .write("one.nwk", ladder(1, 1))
+        .write("other.nwk", ladder(1, 2))
+        .write("far.nwk", ladder(37, 1))
+        .write("x.fasta", each(|i| format!(">s{i}\n{}{}\n", i / 60, i % 2)))
+        .write("y.tsv", each(|i| format!("s{i}\t{}.5\n", i / 10 + i * i % 7)))
+        .write("few.txt", each(|i| format!("s{i}\n").repeat(i % 3 % 2)));
     for (options, column) in [
         ("one.nwk other.nwk", "p_mean"),
         ("one.nwk far.nwk", "p_max"),
         ("one.nwk far.nwk --combine mean", "p_mean"),
+        ("one.nwk far.nwk --keep few.txt", "p_mean"),
     ] {
-        let table = Table::of(&sandbox, &format!("{LIMU} --trees {options}"));
+        let table = Table::of(&sandbox, &format!("limu x.fasta --pheno y.tsv --trees {options}"));
         assert_eq!(table.words("p_value"), table.words(column), "{options}");
         assert_ne!(table.words("p_mean"), table.words("p_max"));
     }
