@@ -54,15 +54,14 @@ pub fn run(wanted: &[String]) -> anyhow::Result<()> {
     let shell = Shell::new()?;
     let peers = Peers::new(&shell)?;
     let mut bench = Bench { shell: &shell, peers, seconds: HashMap::new() };
+    println!("| job | argkin | peak memory | beside | its time | argkin is | target |");
+    println!("| --- | ---: | ---: | --- | ---: | ---: | --- |");
     for (name, prepare, jobs) in
         GROUPS.iter().filter(|(name, ..)| wanted.is_empty() || wanted.iter().any(|w| w == name))
     {
         prepare(&bench.peers)?;
         jobs.iter().flat_map(|job| job.inputs).try_for_each(|input| bench.peers.make(input))?;
-        println!(
-            "\n`{name}`:\n\n| job | argkin | peak memory | beside | its time | argkin is | target |"
-        );
-        println!("| --- | ---: | ---: | --- | ---: | ---: | --- |");
+        println!("| **`{name}`** | | | | | | |");
         jobs.iter().try_for_each(|job| bench.print_rows(job))?;
     }
     Ok(())

@@ -90,19 +90,25 @@ impl Gaps {
     pub fn count(
         &self,
         test: impl Fn(u32) -> u32 + Sync,
-        tally: &mut Tally,
+        tallies: &mut [&mut Tally],
     ) -> Result<(), OutOfMemory> {
         if self.0.is_empty() {
             return Ok(());
         }
-        let strips = tally.strips_mut()?.into_iter().par_bridge();
-        strips.for_each_init(lines, |lines, (strip, counts)| {
+        let mut strips = Vec::new();
+        for tally in tallies {
+            strips.extend(tally.strips_mut()?);
+        }
+        // Strips of the same columns share their lines.
+        strips.sort_by_key(|(strip, _)| strip.first_column);
+        let alike = strips.chunk_by_mut(|a, b| a.0.first_column == b.0.first_column);
+        alike.par_bridge().for_each_init(lines, |lines, strips| {
             for run in &self.0 {
                 vectorised(
                     #[inline(always)]
                     || {
                         for (line, calls) in
-                            lines.iter_mut().zip(&run.calls[strip.first_column / WIDTH])
+                            lines.iter_mut().zip(&run.calls[strips[0].0.first_column / WIDTH])
                         {
                             let (calls, mut fours) =
                                 (bytemuck::cast::<_, [u8; 16]>(calls.map(u64::to_le)), [0; 16]);
@@ -111,13 +117,10 @@ impl Gaps {
                             }
                             *line = Line(bytemuck::cast::<_, [u8; WIDTH]>(fours));
                         }
-                        for (counts, list) in counts.iter_mut().zip(run.lists(strip.rows.start)) {
-                            for list in list.chunks(usize::from(u8::MAX) / STEP * STEP) {
-                                let sums = sum(lines, list).0;
-                                counts
-                                    .iter_mut()
-                                    .zip(sums)
-                                    .for_each(|(count, sum)| *count += u32::from(sum));
+                        for (strip, counts) in strips.iter_mut() {
+                            for (counts, list) in counts.iter_mut().zip(run.lists(strip.rows.start))
+                            {
+                                add_bytes(lines, list, counts);
                             }
                         }
                     },
@@ -209,6 +212,15 @@ fn lines<T: Lane, const N: usize>() -> Box<Lines<T, N>> {
         unreachable!("the length is right")
     };
     lines
+}
+
+/// Adds the listed lines, in runs whose sums fit a byte.
+#[inline(always)]
+fn add_bytes(lines: &Lines<u8, WIDTH>, list: &[u16], counts: &mut [u32; WIDTH]) {
+    for list in list.chunks(usize::from(u8::MAX) / STEP * STEP) {
+        let sums = sum(lines, list).0;
+        counts.iter_mut().zip(sums).for_each(|(count, sum)| *count += u32::from(sum));
+    }
 }
 
 #[inline(always)]

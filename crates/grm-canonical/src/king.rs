@@ -224,9 +224,8 @@ impl<'a> Band<'a> {
             let poll = || progress.report(STAGE, done);
             planes.count(popcount::Kernel::best(), &mut self.hom_hom, &mut self.opposite, &poll)?;
             let gaps = Gaps::new(block, 0..block.len());
-            gaps.count(is_homozygous, &mut self.gap_hom)?;
-            gaps.count(is_homozygous, &mut self.hom_gap)?;
-            gaps.count(is_missing, &mut self.gap_gap)?;
+            gaps.count(is_homozygous, &mut [&mut self.gap_hom, &mut self.hom_gap])?;
+            gaps.count(is_missing, &mut [&mut self.gap_gap])?;
         }
         Ok(stream.summary().clone())
     }

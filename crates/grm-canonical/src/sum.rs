@@ -50,7 +50,7 @@ impl Sum {
         kernel::add_products(pulp::Arch::new(), &sheets, &calls, &mut self.products, poll)?;
         if self.pairwise {
             let gaps = Gaps::new(block, codings.iter().map(|coding| coding.variant));
-            gaps.count(is_missing, &mut self.neither)?;
+            gaps.count(is_missing, &mut [&mut self.neither])?;
             gaps.count_each(&mut self.missing);
         }
         Ok(())

@@ -81,7 +81,7 @@ impl Splitter {
 }
 
 /// Adds a cell without its padding. Where blanks separate the cells, none is empty.
-#[inline]
+#[inline(always)]
 fn push_unpadded(cells: &mut Vec<Range<usize>>, text: &str, mut cell: Range<usize>, blanks: bool) {
     let bytes = &text.as_bytes()[cell.clone()];
     if ![bytes.first(), bytes.last()].iter().all(|end| end.is_some_and(u8::is_ascii_graphic)) {

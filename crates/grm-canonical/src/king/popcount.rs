@@ -59,7 +59,9 @@ macro_rules! kernel {
         $(#[target_feature(enable = $features)])?
         pub fn add(rows: &Tile, columns: &Tile, both: &mut Counts, opposite: &mut Counts) {
             for (row, (both, opposite)) in (0..WIDTH).zip(both.iter_mut().zip(opposite)) {
-                for first in (0..WIDTH / $lanes).step_by($vectors) {
+                // A tile against itself is needed only as far as the diagonal.
+                let end = if std::ptr::eq(rows, columns) { row / $lanes + 1 } else { WIDTH / $lanes };
+                for first in (0..end).step_by($vectors) {
                     let mut sums = [[splat(0); 2]; $vectors];
                     for (rows, columns) in rows.iter().zip(columns) {
                         let own = [splat(rows.homozygous[row]), splat(rows.allele[row])];
