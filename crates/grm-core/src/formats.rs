@@ -224,7 +224,7 @@ impl MatrixFile {
         let file = File::open(&self.path).in_file(&self.path)?;
         let path = self.sidecar_path();
         let sidecar = Sidecar::read_whole(&path)?;
-        let listed = || ids::read(&self.id_path().unwrap_or_default());
+        let listed = || ids::read(&self.id_path().unwrap_or_default(), sidecar.is_some());
         let matrix = match self.format {
             Format::Npy => npy::read(file),
             Format::GrmBin => gcta_binary::read(file, &self.counts_path(), listed()?),
@@ -232,7 +232,7 @@ impl MatrixFile {
             Format::GrmSp => sparse::read(file, listed()?).and_then(|pairs| Ok(pairs.to_matrix()?)),
             Format::Rel => rel::read_text(file, listed()?),
             Format::RelBin => rel::read_binary(file, listed()?),
-            Format::Tsv => tsv::read(file),
+            Format::Tsv => tsv::read(file, sidecar.is_some()),
         };
         let matrix = matrix.in_file(&self.path)?;
         match sidecar {

@@ -22,6 +22,7 @@ const MADE: &[&str] = &[
     "grm g.vcf -o l.grm.gz",
     "grm g.vcf -o k.rel.bin",
     "grm g.vcf -o k.pairs",
+    "grm g.vcf -o k.tsv",
 ];
 
 /// Each file, and a command that reads it, unless [`READERS`] has one.
@@ -51,8 +52,8 @@ const FILES: &[(&str, Shows, &str)] = &[
     ("m.grm", Anywhere, ""),
     ("m.grm.sp", Anywhere, ""),
     ("m.rel", Anywhere, ""),
-    ("m.rel.id", InsideLines, ""),
-    ("m.tsv", Anywhere, ""),
+    ("k.rel.id", InsideLines, "merge k.rel.bin -o out.npy"),
+    ("k.tsv", Anywhere, "merge {} -o out.npy"),
     ("k.kin0", InsideLines, ""),
     ("k.pairs", InsideLines, "prune {} --cutoff 0.1 -o out"),
     ("k.pairs.json", Anywhere, "prune k.pairs --cutoff 0.1 -o out"),
@@ -117,6 +118,11 @@ fn a_table_whose_last_row_lacks_cells_and_an_ending() {
     refuses(&sandbox, "c.txt", line, [text.len() - "75\tnorth\n".len()]);
     // Editors and some spreadsheets leave out only the ending.
     sandbox.write("c.txt", text.trim_end()).run(&line.replace("{}", "c.txt"));
+    for (file, matrix) in [("m.tsv", "m.tsv"), ("m.rel.id", "m.rel")] {
+        let (whole, line) = (sandbox.text(file), format!("merge {matrix}"));
+        let expected = sandbox.compute(&line);
+        assert_eq!(sandbox.write(file, whole.trim_end()).compute(&line), expected);
+    }
 }
 
 #[test]

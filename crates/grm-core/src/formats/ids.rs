@@ -12,9 +12,12 @@ pub fn labels(samples: &Samples) -> Vec<SampleId> {
     samples.iter().map(|id| SampleId::with_family(word(id.fid_or_zero()), word(&id.iid))).collect()
 }
 
-pub fn read(path: &Path) -> Result<Samples, FileError> {
+/// People and scripts often leave the last line unended. In a file that `is_ours`, that shows a cut.
+pub fn read(path: &Path, is_ours: bool) -> Result<Samples, FileError> {
     let mut table = Table::open(path)?;
-    table.require_ending();
+    if is_ours {
+        table.require_ending();
+    }
     Samples::new(IdList::read(table).in_file(path)?.ids)
         .map_err(|error| FileError::new(error).in_file(path))
 }

@@ -104,7 +104,8 @@ impl PairsFile {
         };
         let file = File::open(&self.path).in_file(&self.path)?;
         let sidecar = Sidecar::read_whole(&self.sidecar_path())?;
-        let pairs = sparse::read(file, ids::read(&id_path)?).in_file(&self.path)?;
+        let pairs =
+            sparse::read(file, ids::read(&id_path, sidecar.is_some())?).in_file(&self.path)?;
         match sidecar {
             Some(sidecar) => sidecar.apply_to_pairs(pairs).in_file(self.sidecar_path()),
             None => Ok((pairs, Settings::new())),

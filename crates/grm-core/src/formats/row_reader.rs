@@ -99,7 +99,7 @@ impl RowReader {
         let sidecar = Sidecar::read_whole(&path)?;
         let listed = match (&sidecar, file.id_path()) {
             (Some(sidecar), None) => Samples::unnamed(sidecar.len()),
-            (_, list) => ids::read(&list.unwrap_or_default())?,
+            (_, list) => ids::read(&list.unwrap_or_default(), sidecar.is_some())?,
         };
         let piece = Piece::new(file.clone(), 0..listed.len(), false).in_file(file.path())?;
         let counts = gcta_binary::weight_range(file, &piece.rows)?;

@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use base::FileError;
-use base::table::{Row, Separator, Table, cell};
+use base::table::{Row, Table, cell};
 use base::words::{count, quoted};
 use samples::{SampleId, Samples};
 
@@ -18,10 +18,10 @@ pub fn labels(samples: &Samples) -> Vec<SampleId> {
     samples.iter().map(|id| name(id).trim().replace(char::is_control, "_").into()).collect()
 }
 
-pub fn read(file: File) -> Result<Matrix, FileError> {
+/// Only a file that `is_ours` must end its last line.
+pub fn read(file: File, is_ours: bool) -> Result<Matrix, FileError> {
     let mut table = Table::new(file)?;
-    // Some spreadsheets leave the last line of a CSV file unended.
-    if matches!(table.separator(), Separator::Tab | Separator::Blanks) {
+    if is_ours {
         table.require_ending();
     }
     table.skip_title();

@@ -74,6 +74,16 @@ fn one_and_two_components_reach_the_optimum_at_every_size() {
 }
 
 #[test]
+fn steps_in_single_precision_end_at_the_same_optimum() {
+    let (mut random, n) = (Random::new(40), 520);
+    let [a, b] = [100, 300].map(|variants| Effect::of(&random.sibs(n, variants)));
+    let x = random.covariates(n);
+    let y = (random.heritable(&a, 0.5) + random.heritable(&b, 0.5)) * 1e3;
+    let two = fit(&[&a.k, &b.k], &records(&x, &y)).unwrap();
+    assert_optimum(&two, &variances(&two), &[a.k, b.k, Matrix::identity(n, n)], &x, &y);
+}
+
+#[test]
 fn repeated_and_weighted_records_reach_the_optimum() {
     let mut random = Random::new(1);
     let genetic = Effect::of(&random.sibs(60, 200));
