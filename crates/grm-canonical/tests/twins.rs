@@ -90,6 +90,8 @@ proptest! {
             .map(|at| (0..n).map(|j| entry(at / columns, j) * block[j * columns + at % columns]).sum())
             .collect();
         prop_assert!(error(&packed.multiply(&block, columns), &expected) < 1e-11);
+        let weight = grm(&genotypes(&calls), &options).unwrap().weight.unwrap();
+        prop_assert!((packed.weight().unwrap() / weight - 1.0).abs() < 1e-6);
         prop_assert!(error(packed.dense(Progress::NONE).unwrap().values().values(), &lower) < TOLERANCE);
     }
 

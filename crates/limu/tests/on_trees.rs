@@ -114,7 +114,8 @@ proptest! {
         patterns.add(&calls)?;
         let turned = |calls: &Vec<u8>| calls.iter().map(|&call| if call < 2 { 1 - call } else { 3 }).collect::<Vec<_>>();
         let distinct: std::collections::HashSet<_> = variants.iter().map(|calls| turned(calls).min(calls.clone())).collect();
-        prop_assert_eq!(patterns.len(), distinct.len());
+        prop_assert_eq!((patterns.len(), patterns.is_empty()), (distinct.len(), false));
+        prop_assert!(patterns.add(&block(&[vec![0, 1, 1]])).is_err());
 
         let trees: Vec<_> = (0..4).map(|skipped| tree(6, &draws[20 * skipped..], false)).collect();
         let (mut pool, mut each) = (Pool::new(&patterns, 4)?, Vec::new());
@@ -125,6 +126,8 @@ proptest! {
             each.push(test.test_genotypes(&calls, 0..calls.len())?);
         }
         let results = pool.finish();
+        let varying = distinct.iter().filter(|calls| calls.contains(&0) && calls.contains(&1));
+        prop_assert_eq!(results.tests(), varying.count());
         prop_assert_eq!(results.of_variant(150), Err(Untestable::Constant));
         for (at, calls) in variants.iter().enumerate().filter(|&(at, _)| each[0][at].is_ok()) {
             let (found, tests) = (results.of_variant(at).unwrap(), each.iter().map(|tests| tests[at].unwrap()));

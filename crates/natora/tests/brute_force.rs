@@ -155,6 +155,8 @@ proptest! {
     fn families_are_closed_and_represented_by_their_most_central(pairs in cohorts(30)) {
         let (masks, families) = (masks(&pairs), network(&pairs).families());
         prop_assert!(families.families.is_sorted_by(|a, b| a.size >= b.size));
+        let related = masks.iter().filter(|&&mask| mask != 0).count();
+        prop_assert_eq!(families.with_relatives().iter().map(|family| family.size).sum::<usize>(), related);
         for (index, family) in families.families.iter().enumerate() {
             let members = |set: u64| (0..masks.len()).filter(move |v| set >> v & 1 == 1);
             let reached = masks.iter().fold(1 << family.representative, |set, _| members(set).fold(set, |set, v| set | masks[v]));

@@ -46,3 +46,15 @@ fn memberships(nearest: &[Neighbour]) -> Vec<f32> {
     }
     at(high).collect()
 }
+
+#[test]
+fn memberships_sum_to_the_logarithm_of_the_size_at_any_scale() {
+    for unit in [1e-6_f32, 1.0, 1e6] {
+        let nearest: Vec<_> = (1..16).map(|rank| (rank as f32 * unit * unit, rank)).collect();
+        let weights = memberships(&nearest);
+        assert!(
+            weights[0] == 1.0 && (weights.iter().sum::<f32>() - 4.0).abs() < 1e-3,
+            "{weights:?}"
+        );
+    }
+}

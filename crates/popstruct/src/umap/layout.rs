@@ -214,6 +214,27 @@ mod tests {
     }
 
     #[test]
+    fn the_forces_are_the_gradients_of_the_cross_entropy() {
+        let curve = Curve::fit(0.1);
+        let near = |distance: f64| {
+            1.0 / (1.0 + f64::from(curve.a) * distance.powf(2.0 * f64::from(curve.b)))
+        };
+        for distance in [0.5, 1.0, 2.0, 7.0] {
+            let slope = |of: &dyn Fn(f64) -> f64| {
+                (of(distance + 1e-6).ln() - of(distance - 1e-6).ln()) / 2e-6
+            };
+            let square = (distance * distance) as f32;
+            let forces = [
+                (curve.attraction(square), slope(&near)),
+                (curve.repulsion(square), slope(&|at| 1.0 - near(at))),
+            ];
+            for (force, slope) in forces {
+                assert!((f64::from(force) * distance / slope - 1.0).abs() < 0.02, "{distance}");
+            }
+        }
+    }
+
+    #[test]
     fn the_quick_power_is_close() {
         for base in (-200..200).map(|step| 1.07_f32.powi(step)) {
             assert!((power(base, 0.8951) / base.powf(0.8951) - 1.0).abs() < 0.01, "{base}");
