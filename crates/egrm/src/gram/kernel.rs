@@ -12,7 +12,7 @@ use crate::dag::Dag;
 use crate::rows::Rows;
 
 /// The slot that always holds zeros.
-const ZEROS: u32 = 0;
+pub const ZEROS: u32 = 0;
 
 /// The child that takes its parent's row without a slot.
 const NEXT: [u32; 2] = [ZEROS; 2];
@@ -164,8 +164,9 @@ impl Program {
     }
 }
 
+/// Puts the sum of `row` and one slot in another, which may be the same.
 #[inline(always)]
-fn hand_down(slots: &mut [Lanes], [from, to]: [u32; 2], row: &Lanes) {
+pub fn hand_down(slots: &mut [Lanes], [from, to]: [u32; 2], row: &Lanes) {
     let mut sum = slots[from as usize];
     sum += row;
     slots[to as usize] = sum;

@@ -8,14 +8,11 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 
 use crate::dag::NONE;
-use crate::gram::kernel::Program;
+use crate::gram::kernel::{Program, ZEROS, hand_down};
 use crate::gram::lanes::{Lanes, WIDTH};
 use crate::gram::simd::vectorised;
 use crate::gram::tile::Tile;
 use crate::rows::Rows;
-
-/// The slot that always holds zeros.
-const ZEROS: u32 = 0;
 
 /// A row, and whether a clade has it where the earlier one does not, or the reverse.
 type Change = (u32, bool);
@@ -92,10 +89,8 @@ impl Meetings {
         }
         let mut total = value.scaled(2.0);
         total += &slots[*inherited as usize];
-        if let &Some([from, to]) = handed {
-            let mut sum = slots[from as usize];
-            sum += &total;
-            slots[to as usize] = sum;
+        if let &Some(handed) = handed {
+            hand_down(slots, handed, &total);
         }
         for &(row, gained) in
             self.changes[changes.clone()].iter().take_while(|change| (change.0 as usize) < end)
