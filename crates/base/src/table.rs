@@ -53,6 +53,21 @@ pub fn cell(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// The bytes of the longest line so far.
+#[derive(Default)]
+struct Longest(usize);
+
+impl Longest {
+    /// Fails if there is not the memory to split this line.
+    fn admit(&mut self, line: &[u8]) -> Result<(), memory::OutOfMemory> {
+        if line.len() > self.0 {
+            self.0 = line.len();
+            memory::require(SPLIT_BYTES * line.len() as f64)?;
+        }
+        Ok(())
+    }
+}
+
 /// A table that is read row by row. Its errors give the line; add the path with [`InFile`].
 pub struct Table<'a> {
     lines: Lines<'a>,
@@ -61,8 +76,7 @@ pub struct Table<'a> {
     sample: VecDeque<(u64, Vec<u8>)>,
     ahead: VecDeque<Row>,
     buffer: Vec<u8>,
-    /// The bytes of the longest line so far.
-    longest: usize,
+    longest: Longest,
     /// The cells written in each of the last two rows.
     widths: [usize; 2],
 }
@@ -94,16 +108,13 @@ impl<'a> Table<'a> {
         judge: impl FnOnce(&[&str]) -> Dialect,
     ) -> Result<Self, FileError> {
         let (mut buffer, mut sample, mut bytes) = (Vec::new(), VecDeque::new(), 0);
-        let mut longest = 0;
+        let mut longest = Longest::default();
         while sample.len() < SAMPLE_LINES
             && (bytes < SAMPLE_BYTES || sample.len() < 4)
             && lines.read_nonblank(&mut buffer)?
         {
             bytes += buffer.len();
-            if buffer.len() > longest {
-                longest = buffer.len();
-                memory::require(SPLIT_BYTES * longest as f64)?;
-            }
+            longest.admit(&buffer)?;
             sample.push_back((lines.number(), buffer.clone()));
         }
         let texts = sample.iter().map(|(line, bytes)| text::utf8(bytes, *line));
@@ -132,10 +143,7 @@ impl<'a> Table<'a> {
             return Ok(Some(line));
         }
         let more = self.lines.read(&mut self.buffer)?;
-        if self.buffer.len() > self.longest {
-            self.longest = self.buffer.len();
-            memory::require(SPLIT_BYTES * self.longest as f64)?;
-        }
+        self.longest.admit(&self.buffer)?;
         Ok(more.then(|| self.lines.number()))
     }
 

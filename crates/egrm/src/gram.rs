@@ -12,6 +12,7 @@ pub mod kernel;
 pub mod lanes;
 mod plan;
 pub mod simd;
+pub mod slots;
 pub mod tile;
 
 use base::Progress;

@@ -64,7 +64,8 @@ fn sum_run(block: &Block, codings: &[Coding]) -> Vec<Vec<Values>> {
             let words = block.calls(coding.variant).words();
             calls.iter_mut().zip(words).for_each(|(calls, &word)| calls[depth] = [word]);
         }
-        // The strips to come need no sample's calls yet, so each square is turned in its turn.
+        // A strip's tables need its own calls by variant, and its sums need the calls by sample of
+        // all strips up to it. So a square of calls is transposed when its first strip is reached.
         let mut by_variant = [[0]; DEPTH];
         for (strip, sums) in sums.iter_mut().enumerate() {
             if strip % 2 == 0 {

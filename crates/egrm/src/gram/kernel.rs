@@ -8,11 +8,9 @@
 use std::ops::Range;
 
 use super::lanes::{Lanes, WIDTH};
+use super::slots::{Slots, ZEROS, hand_down};
 use crate::dag::Dag;
 use crate::rows::Rows;
-
-/// The slot that always holds zeros.
-pub const ZEROS: u32 = 0;
 
 /// The child that takes its parent's row without a slot.
 const NEXT: [u32; 2] = [ZEROS; 2];
@@ -56,26 +54,19 @@ pub struct Program {
 
 impl Program {
     pub fn new(dag: Dag) -> Self {
-        let (mut slot_of, mut free, mut slots) = (vec![ZEROS; dag.weights.len()], Vec::new(), 1);
+        let mut slots = Slots::new(dag.weights.len());
         let step = |(inner, &[a, b]): (usize, &[u32; 2])| {
             let clade = dag.leaves() + inner;
-            let inherited = slot_of[clade];
-            free.extend(Some(inherited).filter(|&slot| slot != ZEROS));
-            let mut hand = |child: u32| {
-                let from = slot_of[child as usize];
-                if from == ZEROS {
-                    slot_of[child as usize] = free.pop().unwrap_or(slots);
-                    slots = slots.max(slot_of[child as usize] + 1);
-                }
-                [from, slot_of[child as usize]]
-            };
+            let (inherited, first) = (slots.take(clade), slots.hand_to(a.min(b)));
             let is_next = inner > 0 && a.max(b) as usize == clade - 1;
-            let children = [hand(a.min(b)), if is_next { NEXT } else { hand(a.max(b)) }];
-            Step { inherited, children }
+            Step {
+                inherited,
+                children: [first, if is_next { NEXT } else { slots.hand_to(a.max(b)) }],
+            }
         };
         let steps = dag.children.iter().enumerate().rev().map(step).collect();
-        slot_of.truncate(dag.leaves());
-        Self { dag, steps, leaf_slots: slot_of, slots: slots as usize }
+        let leaf_slots = (0..dag.leaves()).map(|leaf| slots.take(leaf)).collect();
+        Self { dag, steps, leaf_slots, slots: slots.count() }
     }
 
     pub fn dag(&self) -> &Dag {
@@ -162,12 +153,4 @@ impl Program {
             },
         );
     }
-}
-
-/// Puts the sum of `row` and one slot in another, which may be the same.
-#[inline(always)]
-pub fn hand_down(slots: &mut [Lanes], [from, to]: [u32; 2], row: &Lanes) {
-    let mut sum = slots[from as usize];
-    sum += row;
-    slots[to as usize] = sum;
 }

@@ -8,9 +8,10 @@ use std::cmp::Ordering;
 use rayon::prelude::*;
 
 use crate::dag::NONE;
-use crate::gram::kernel::{Program, ZEROS, hand_down};
+use crate::gram::kernel::Program;
 use crate::gram::lanes::{Lanes, WIDTH};
 use crate::gram::simd::vectorised;
+use crate::gram::slots::{Slots, hand_down};
 use crate::gram::tile::Tile;
 use crate::rows::Rows;
 
@@ -57,19 +58,12 @@ impl Meetings {
             turn.changes = changes.len()..changes.len() + best.len();
             changes.extend_from_slice(&best);
         }
-        let (mut free, mut slots) = (Vec::new(), 1);
-        for (clade, earlier) in earlier.into_iter().enumerate().rev() {
-            free.extend(Some(turns[clade].inherited).filter(|&slot| slot != ZEROS));
-            turns[clade].handed = turns.get_mut(earlier as usize).map(|earlier| {
-                let from = earlier.inherited;
-                if from == ZEROS {
-                    earlier.inherited = free.pop().unwrap_or(slots);
-                    slots = slots.max(earlier.inherited + 1);
-                }
-                [from, earlier.inherited]
-            });
+        let mut slots = Slots::new(turns.len());
+        for (clade, (turn, earlier)) in turns.iter_mut().zip(earlier).enumerate().rev() {
+            turn.inherited = slots.take(clade);
+            turn.handed = (earlier != NONE).then(|| slots.hand_to(earlier));
         }
-        Self { turns, changes, slots: slots as usize }
+        Self { turns, changes, slots: slots.count() }
     }
 
     /// Sees to it that twice `value` reaches each row before `end` for each of its meetings in `clade`.
