@@ -45,7 +45,7 @@ impl<'a> Calls<'a> {
     }
 
     /// Visits, in order, each sample whose call is not `common`, with that call.
-    #[inline]
+    #[inline(always)]
     pub fn for_each_other(self, common: u8, visit: impl FnMut(usize, u8)) {
         self.for_each(common, 0, visit);
     }
@@ -56,7 +56,7 @@ impl<'a> Calls<'a> {
         self.for_each(call, LOW_BITS, |sample, _| visit(sample));
     }
 
-    #[inline]
+    #[inline(always)]
     fn for_each(self, call: u8, invert: u64, mut visit: impl FnMut(usize, u8)) {
         for (start, &word) in (0..).step_by(32).zip(self.words) {
             let differs = word ^ (LOW_BITS * u64::from(call));

@@ -5,6 +5,7 @@
 
 mod planes;
 mod popcount;
+mod rare;
 
 use std::ops::Range;
 
@@ -19,6 +20,7 @@ use crate::options::with_autosomes;
 use crate::tally::{Tally, WIDTH};
 use crate::{Error, Method, Options};
 use planes::Planes;
+use rare::Rare;
 
 /// The pairs that one pass over the genotypes counts, at 8 bytes each or 20 with missing calls:
 /// this many, or this many for each sample if that is more.
@@ -195,6 +197,7 @@ struct Band<'a> {
     totals: Vec<[u32; 2]>,
     hom_hom: Tally,
     opposite: Tally,
+    rare: Rare,
     /// The row is missing and the column homozygous; the reverse; and both are missing.
     gap_hom: Tally,
     hom_gap: Tally,
@@ -207,7 +210,19 @@ impl<'a> Band<'a> {
         let counted = rows.start / WIDTH * WIDTH..rows.end;
         let [hom_hom, opposite, gap_hom, gap_gap] = [(); 4].map(|()| Tally::lower(counted.clone()));
         let (hom_gap, totals) = (Tally::upper(counted), vec![[0; 2]; rows.end]);
-        Self { samples, rows, variants: 0, totals, hom_hom, opposite, gap_hom, hom_gap, gap_gap }
+        let rare = Rare::new(rows.end);
+        Self {
+            samples,
+            rows,
+            variants: 0,
+            totals,
+            hom_hom,
+            opposite,
+            rare,
+            gap_hom,
+            hom_gap,
+            gap_gap,
+        }
     }
 
     fn count(
@@ -220,9 +235,20 @@ impl<'a> Band<'a> {
         while let Some((block, done)) = stream.next_with_share(planes::BLOCK)? {
             let too_many = || Error::Invalid("KING counts at most 4 billion variants".to_owned());
             self.variants = self.variants.checked_add(block.len() as u32).ok_or_else(too_many)?;
-            planes.fill(block, &mut self.totals);
+            let is_common = |&variant: &usize| rare::common_call(block, variant).is_none();
+            planes.fill(
+                block,
+                &Vec::from_iter((0..block.len()).filter(is_common)),
+                &mut self.totals,
+            );
             let poll = || progress.report(STAGE, done);
             planes.count(popcount::Kernel::best(), &mut self.hom_hom, &mut self.opposite, &poll)?;
+            self.rare.count(
+                block,
+                &mut self.totals,
+                [&mut self.hom_hom, &mut self.opposite],
+                &poll,
+            )?;
             let gaps = Gaps::new(block, 0..block.len());
             gaps.count(is_homozygous, &mut [&mut self.gap_hom, &mut self.hom_gap])?;
             gaps.count(is_missing, &mut [&mut self.gap_gap])?;
@@ -235,7 +261,9 @@ impl<'a> Band<'a> {
         let mut counts = [(); 5].map(|()| vec![0; i]);
         let tallies = [&self.hom_hom, &self.opposite, &self.gap_hom, &self.gap_gap];
         tallies.iter().zip(&mut counts).for_each(|(tally, counts)| tally.row(i, counts));
-        self.hom_gap.column(i, &mut counts[4]);
+        let [hom_hom, opposite, .., hom_gap] = &mut counts;
+        self.hom_gap.column(i, hom_gap);
+        self.rare.complete(i, hom_hom, opposite);
         let row =
             Row { variants: self.variants, own: self.totals[i], totals: &self.totals, counts };
         for (j, kinship) in out.iter_mut().enumerate() {

@@ -69,6 +69,12 @@ pub const GRM: &[Job] = &[
         ..JOB
     },
     Job {
+        name: "KING of the same",
+        arguments: "grm sequence.bed --method king --threads 1 -o out/k.grm.bin",
+        rivals: &[("PLINK 2", Plink("--bfile sequence --make-king triangle bin4"), Some(2.0))],
+        ..JOB
+    },
+    Job {
         name: "LDAK weights and matrix of `mouse`",
         arguments: "grm reference/lmm/mouse.bed --method ldak --threads 1 -o out/k.grm.bin --save-weights out/weights",
         rivals: &[("LDAK, as stated", Stated(2.9), Some(2.0))],

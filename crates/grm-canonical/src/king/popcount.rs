@@ -4,7 +4,7 @@
 
 use crate::tally::{Counts, WIDTH};
 
-/// The words of a tile: as many as a byte can count the bits of, eight at a time.
+/// The most words of a tile: as many as a byte can count the bits of, eight at a time.
 pub const DEPTH: usize = 31;
 
 /// 32 variants of each sample of a strip.
@@ -19,7 +19,8 @@ impl Words {
     pub const ZERO: Self = Self { homozygous: [0; WIDTH], allele: [0; WIDTH] };
 }
 
-pub type Tile = [Words; DEPTH];
+/// At most [`DEPTH`] words.
+pub type Tile = [Words];
 
 /// The loop, compiled for an instruction set that this processor has.
 #[derive(Clone, Copy)]
