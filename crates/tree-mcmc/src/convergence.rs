@@ -108,3 +108,33 @@ pub(crate) fn compare_splits(chains: [Vec<&Tree>; 2]) -> [f64; 2] {
         differences.iter().fold(0.0, |sum, each| sum + each) / differences.len().max(1) as f64;
     [mean / 2_f64.sqrt(), differences.into_iter().fold(0.0, f64::max)]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_are_compared_by_their_frequencies() {
+        let cherry = |parents: [u32; 4]| Tree::new(3, parents.into(), vec![1.0; 4]).unwrap();
+        let [ab, ac, bc] = [[3, 3, 4, 4], [3, 4, 3, 4], [4, 3, 3, 4]].map(cherry);
+        let chain = |[first, second, third]: [usize; 3]| {
+            [vec![&ab; first], vec![&ac; second], vec![&bc; third]].concat()
+        };
+        // The first two clades differ by 0.25 and 0.3, and the third is rare.
+        let [deviation, difference] = compare_splits([chain([15, 4, 1]), chain([5, 5, 0])]);
+        assert!(
+            (deviation - 0.275 / 2_f64.sqrt()).abs() < 1e-12 && (difference - 0.3).abs() < 1e-12
+        );
+    }
+
+    #[test]
+    fn the_worst_measure_decides() {
+        let share = |ess, split_deviation, split_difference| {
+            let found =
+                Convergence { iterations: 0, ess, slowest: "", split_deviation, split_difference };
+            found.share(200.0)
+        };
+        let shares = [share(100.0, 0.0, 0.0), share(900.0, 0.04, 0.1), share(900.0, 0.01, 0.3)];
+        assert_eq!(shares, [0.5, 0.25, 0.25]);
+    }
+}

@@ -165,6 +165,44 @@ fn the_effective_size_of_an_autoregression_is_known() {
 }
 
 #[test]
+fn the_effective_size_of_a_short_chain_is_that_worked_by_hand() {
+    // The halves have means 2 and 4, and autocovariances 1, 1/4, -1/2 and -1/4. So the variance is
+    // 1 + 2, the correlations are 1, 3/4, 1/2 and 7/12, and the time is 2 × 17/6 - 1.
+    let chain = [1.0, 1.0, 3.0, 3.0, 3.0, 3.0, 5.0, 5.0];
+    assert!((effective_size(&[&chain]) - 8.0 / (14.0 / 3.0)).abs() < 1e-12);
+    assert_eq!(effective_size(&[&chain[..7]]), 0.0);
+}
+
+#[test]
+fn the_trace_describes_the_trees() {
+    let rows = ["ACAT", "ACAT", "GCGT", "GCAT", "GTAT"];
+    let Posterior { trees, trace, .. } =
+        sample(&rows, Constants::Included, "jc69", Prior::Uniform, 20);
+    let [ages, lengths] = ["root_age", "tree_length"].map(|name| trace.column(name).unwrap());
+    assert_eq!((ages.len(), trace.column("theta")), (20, None));
+    for ((tree, age), length) in trees.trees().iter().zip(ages).zip(lengths) {
+        assert!((tree.times(&[])[tree.parents().len()] / age - 1.0).abs() < 1e-9);
+        assert!((tree.lengths().iter().sum::<f64>() / length - 1.0).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn settings_that_do_not_fit_the_data_are_refused() {
+    let snps = Sites::new(&alignment(&["AC", "GC", "GT"]), Constants::Omitted).unwrap();
+    let with = |model: &str| Sampler { model: model.parse().unwrap(), ..Sampler::default() };
+    for (sampler, remedy) in [
+        (with("hky+i"), "drop +I"),
+        (with("binary"), "use JC69"),
+        (Sampler { draws: 0, ..with("hky") }, "a draw or more"),
+        (Sampler { ess: 9, ..with("hky") }, "10 or more"),
+        (Sampler { max_iterations: 1000, ..with("hky") }, "raise the limit"),
+    ] {
+        let message = sampler.sample(&snps, 1, Progress::NONE).unwrap_err().to_string();
+        assert!(message.contains(remedy), "{message}");
+    }
+}
+
+#[test]
 fn a_run_is_repeatable_and_fails_aloud() {
     let sites =
         Sites::new(&alignment(&["ACGTA", "ACGTA", "ACGTA", "ATGCA"]), Constants::Included).unwrap();
