@@ -16,6 +16,7 @@
 //! # Ok::<(), lmm_reml::Error>(())
 //! ```
 
+mod carriers;
 mod dosages;
 mod linear;
 mod logistic;
@@ -79,16 +80,34 @@ pub trait Test: Send + Sync {
     /// Tests a block that has a row of `variants` finite dosages for each sample, on one thread.
     fn test(&self, dosages: Vec<f64>, variants: usize) -> Result<Vec<Outcome>, Error>;
 
+    /// The tests of those variants that are quicker to do from their few carriers, in parallel.
+    fn test_carriers(&self, _block: &Block, variants: Range<usize>) -> Vec<Option<Association>> {
+        vec![None; variants.len()]
+    }
+
     /// Tests genotypes, in parallel. A missing call counts as the mean, and a haploid one as 0 or 1.
     fn test_genotypes(&self, block: &Block, variants: Range<usize>) -> Result<Vec<Outcome>, Error> {
         ensure(variants.end <= block.len(), "the variants must be in the block")?;
-        let width = dosages::batch(self.samples());
-        let batch = |first| {
-            let variants = first..variants.end.min(first + width);
-            self.test(dosages::decode(block, variants.clone()), variants.len())
+        ensure(block.samples() == self.samples(), "the block needs a call for each sample")?;
+        let is_constant = |at: usize| {
+            block.counts()[at].calls[..3].iter().filter(|&&count| count > 0).count() < 2
         };
-        let batches = variants.clone().into_par_iter().step_by(width).map(batch);
-        Ok(batches.collect::<Result<Vec<_>, _>>()?.concat())
+        let quick = |(at, found): (usize, Option<Association>)| {
+            if is_constant(at) { Some(Err(Untestable::Constant)) } else { found.map(Ok) }
+        };
+        let found = variants.clone().zip(self.test_carriers(block, variants.clone()));
+        let outcomes: Vec<_> = found.map(quick).collect();
+        let left: Vec<_> =
+            variants.zip(&outcomes).filter(|(_, done)| done.is_none()).map(|(at, _)| at).collect();
+        let batch = |variants: &[usize]| {
+            let padded = dosages::padded(variants);
+            let mut outcomes = self.test(dosages::decode(block, &padded), padded.len())?;
+            outcomes.truncate(variants.len());
+            Ok(outcomes)
+        };
+        let batches = left.par_chunks(dosages::even_batch(self.samples(), left.len())).map(batch);
+        let mut others = batches.collect::<Result<Vec<_>, Error>>()?.into_iter().flatten();
+        Ok(outcomes.into_iter().filter_map(|done| done.or_else(|| others.next())).collect())
     }
 }
 

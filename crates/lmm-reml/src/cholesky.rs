@@ -15,16 +15,21 @@ use faer::{Accum, Mat, MatMut, MatRef, Par};
 use grm_core::Triangle;
 
 use crate::algebra::{SINGLE_PRECISION_ROWS, Square, column_dots, single, threads, view_mut};
-use crate::{Error, Factor, Weighted};
+use crate::{Error, Factor, SparseSquare, Weighted};
 
 /// Single precision is used while no variance is more than this many times its pivot.
 const WELL_CONDITIONED: f64 = 100.0;
+
+/// With one carrier in this many samples, looking up their pairs in V⁻¹ takes half the time of a solve.
+const SAMPLES_FOR_EACH_CARRIER: usize = 12;
 
 pub struct Cholesky {
     lower: Square,
     /// The least share of a row's variance that the earlier rows leave unexplained.
     pub least_pivot: f64,
+    /// The factor and the upper triangle of V⁻¹, in single precision and in [units](Self::unit).
     single: OnceLock<Mat<f32>>,
+    single_inverse: OnceLock<Mat<f32>>,
 }
 
 impl Cholesky {
@@ -37,11 +42,19 @@ impl Cholesky {
         cholesky_in_place(lower.view_mut(), Default::default(), threads, stack, Default::default())
             .map_err(|_| Error::NotPositive)?;
         let pivots = (0..n).map(|j| lower.column(j)[j].powi(2) / variances[j]);
-        Ok(Self { least_pivot: pivots.fold(1.0, f64::min), lower, single: OnceLock::new() })
+        let (least_pivot, [single, single_inverse]) =
+            (pivots.fold(1.0, f64::min), Default::default());
+        Ok(Self { lower, least_pivot, single, single_inverse })
     }
 
     pub fn of(small: MatRef<f64>) -> Result<Self, Error> {
         Self::new(Square::lower(small.nrows(), |i, j| small[(i, j)])?)
+    }
+
+    /// Replaces a block by L⁻ᵀ times it.
+    pub fn solve_upper(&self, block: &mut [f64], columns: usize) {
+        let upper = self.lower.view().transpose();
+        solve_upper_triangular_in_place(upper, view_mut(block, columns), Par::Seq);
     }
 
     /// L⁻¹.
@@ -63,10 +76,7 @@ impl Cholesky {
         if !self.suits_single_precision() {
             return self.into_inverse();
         }
-        let (n, unit, mut rounded) = (self.lower.n, self.unit(), self.rounded());
-        let mut root = Mat::zeros(n, n);
-        invert_lower_triangular(root.as_mut(), rounded.as_ref(), threads(n));
-        square(rounded.as_mut(), root.as_ref());
+        let (n, unit, rounded) = (self.lower.n, self.unit(), self.rounded_inverse()?);
         for j in 0..n {
             let column =
                 self.lower.columns_mut(j..j + 1).iter_mut().zip(&rounded.col_as_slice(j)[..=j]);
@@ -89,6 +99,15 @@ impl Cholesky {
         Mat::from_fn(self.lower.n, self.lower.n, |i, j| (lower[(i, j)] * scale) as f32)
     }
 
+    fn rounded_inverse(&self) -> Result<Mat<f32>, Error> {
+        let n = self.lower.n;
+        base::memory::require(Square::bytes(n))?;
+        let (mut rounded, mut root) = (self.rounded(), Mat::zeros(n, n));
+        invert_lower_triangular(root.as_mut(), rounded.as_ref(), threads(n));
+        square(rounded.as_mut(), root.as_ref());
+        Ok(rounded)
+    }
+
     /// The whole of a small V⁻¹.
     pub fn into_small_inverse(self) -> Result<Mat<f64>, Error> {
         let upper = self.into_inverse()?;
@@ -109,9 +128,8 @@ impl Factor for Cholesky {
     }
 
     fn solve(&self, block: &mut [f64], columns: usize) {
-        let lower = self.lower.view();
-        solve_lower_triangular_in_place(lower, view_mut(block, columns), Par::Seq);
-        solve_upper_triangular_in_place(lower.transpose(), view_mut(block, columns), Par::Seq);
+        solve_lower_triangular_in_place(self.lower.view(), view_mut(block, columns), Par::Seq);
+        self.solve_upper(block, columns);
     }
 
     fn squares(&self, block: &[f64], columns: usize) -> Vec<f64> {
@@ -128,6 +146,27 @@ impl Factor for Cholesky {
         let mut half = single(block);
         solve_lower_triangular_in_place(lower.as_ref(), view_mut(&mut half, columns), Par::Seq);
         column_dots(&half, &half, columns).iter().map(|sum| sum / (unit * unit)).collect()
+    }
+
+    fn most_carriers(&self) -> usize {
+        self.lower.n / SAMPLES_FOR_EACH_CARRIER
+    }
+
+    fn sparse_square(&self) -> Option<SparseSquare<'_>> {
+        // Not `get_or_init`: a thread that waits for the product may steal a task that asks again.
+        if self.suits_single_precision() && self.single_inverse.get().is_none() {
+            _ = self.single_inverse.set(self.rounded_inverse().ok()?);
+        }
+        let (inverse, unit) = (self.single_inverse.get()?, self.unit());
+        Some(Box::new(move |carriers| {
+            let of_carrier = |(place, &(j, value)): (usize, &(usize, f64))| {
+                let column = inverse.col_as_slice(j);
+                let above =
+                    carriers[..place].iter().map(|&(i, other)| other * f64::from(column[i]));
+                value * (2.0 * above.fold(0.0, f64::algebraic_add) + value * f64::from(column[j]))
+            };
+            carriers.iter().enumerate().map(of_carrier).sum::<f64>() / (unit * unit)
+        }))
     }
 }
 

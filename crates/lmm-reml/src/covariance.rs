@@ -5,6 +5,9 @@
 use crate::Error;
 use crate::algebra::column_dots;
 
+/// g′V⁻¹g, from the rising rows at which g is not 0 and its values there.
+pub type SparseSquare<'a> = Box<dyn Fn(&[(usize, f64)]) -> f64 + Sync + 'a>;
+
 /// A positive definite matrix V, ready to solve with.
 pub trait Factor: Send + Sync {
     /// ln |V|.
@@ -19,6 +22,16 @@ pub trait Factor: Send + Sync {
         let mut solved = block.to_vec();
         self.solve(&mut solved, columns);
         column_dots(block, &solved, columns)
+    }
+
+    /// The most rows of a variant for which [`sparse_square`](Self::sparse_square) is the quicker.
+    fn most_carriers(&self) -> usize {
+        0
+    }
+
+    /// The same square for sparse variants, if there is a way to it. The first call may be slow.
+    fn sparse_square(&self) -> Option<SparseSquare<'_>> {
+        None
     }
 }
 
@@ -84,5 +97,17 @@ impl Factor for Diagonal {
             let precision = variance.recip();
             row.iter_mut().for_each(|value| *value *= precision);
         }
+    }
+
+    fn most_carriers(&self) -> usize {
+        self.0.len()
+    }
+
+    fn sparse_square(&self) -> Option<SparseSquare<'_>> {
+        let precisions: Vec<_> = self.0.iter().map(|variance| variance.recip()).collect();
+        Some(Box::new(move |carriers| {
+            let terms = carriers.iter().map(|&(row, value)| value * value * precisions[row]);
+            terms.fold(0.0, f64::algebraic_add)
+        }))
     }
 }

@@ -134,13 +134,16 @@ impl Gls {
 
     /// The score of each column of a block.
     pub fn scores(&self, factor: &dyn Factor, block: &[f64], columns: usize) -> Vec<Score> {
-        let effects = self.coefficients.len();
         let cross = product(view(block, columns).transpose(), self.weights.as_ref());
-        let score = |(at, square): (usize, f64)| Score {
-            value: cross[(at, effects)],
-            information: square - (0..effects).map(|j| cross[(at, j)].powi(2)).sum::<f64>(),
-        };
+        let score = |(at, square)| self.score(square, |column| cross[(at, column)]);
         factor.squares(block, columns).into_iter().enumerate().map(score).collect()
+    }
+
+    /// The score of g, from g′V⁻¹g and its product with each column of the [weights](Self::weights).
+    pub fn score(&self, square: f64, cross: impl Fn(usize) -> f64) -> Score {
+        let effects = self.coefficients.len();
+        let explained: f64 = (0..effects).map(|column| cross(column).powi(2)).sum();
+        Score { value: cross(effects), information: square - explained }
     }
 
     /// The restricted log-likelihood, with no constant.

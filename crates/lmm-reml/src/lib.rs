@@ -39,7 +39,7 @@ mod stack;
 
 pub use band::Band;
 pub use blup::{CrossValidation, Prediction};
-pub use covariance::{Covariance, Diagonal, Factor, Weighted};
+pub use covariance::{Covariance, Diagonal, Factor, SparseSquare, Weighted};
 pub use design::Design;
 pub use error::Error;
 pub use lattice::{Lattice, NullFit, RATIOS};

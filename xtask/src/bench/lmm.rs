@@ -2,7 +2,7 @@
 
 use xshell::cmd;
 
-use super::job::Rival::{Job as Own, Prints, Program, Stated};
+use super::job::Rival::{Job as Own, Plink, Prints, Program, Stated};
 use super::job::{JOB, Job};
 use super::peers::Peers;
 
@@ -32,6 +32,10 @@ pub fn prepare(peers: &Peers) -> anyhow::Result<()> {
             shell.write_file(format!("cohort.{file}"), table.split_once('\n').unwrap_or_default().1)?;
         }
         Ok(())
+    })?;
+    peers.once("sequenced", || {
+        argkin("convert 1=half1.trees 10=half2.trees -o sequenced.bed")?;
+        argkin("sim trait cohort.bed --heritability 0.5 --prevalence 0.2 --seed 3 -o cohort.cases")
     })?;
     for name in ["mouse", "cohort"] {
         peers.once(&format!("{name}.matrices"), || {
@@ -119,6 +123,34 @@ pub const JOBS: &[Job] = &{
         rivals: &[("one stored matrix", Own("`gwas`, `mouse`"), None)],
         ..JOB
     };
+    let sequenced = Job {
+        name: "the same with the rare variants too",
+        arguments: concat!(
+            "gwas sequenced.bed --grm cohort.grm.bin -o out/tests.tsv",
+            jobs!(tables "cohort")
+        ),
+        ..JOB
+    };
+    let linear = Job {
+        name: "`gwas --no-grm` of those",
+        arguments: concat!("gwas sequenced.bed --no-grm -o out/tests.tsv", jobs!(tables "cohort")),
+        rivals: &[(
+            "PLINK 2 `--glm`",
+            Plink("--bfile sequenced --pheno cohort.pheno --covar cohort.covar --glm hide-covar"),
+            Some(2.0),
+        )],
+        ..JOB
+    };
+    let logistic = Job {
+        name: "the same with a binary trait",
+        arguments: "gwas sequenced.bed --no-grm --pheno cohort.cases --covar cohort.covar --threads 1 -o out/tests.tsv",
+        rivals: &[(
+            "PLINK 2 `--glm`",
+            Plink("--bfile sequenced --pheno cohort.cases --covar cohort.covar --glm hide-covar"),
+            Some(2.0),
+        )],
+        ..JOB
+    };
     let biobank = Job {
         name: "REML, 100,000 diploids from a 10 Mb ARG",
         arguments: "reml biobank.trees --pheno biobank.pheno --threads 1 -o out/fit.json",
@@ -126,5 +158,5 @@ pub const JOBS: &[Job] = &{
         rivals: &[("five minutes", Stated(300.0), Some(1.0))],
         ..JOB
     };
-    [a, b, c, d, loco, e, f, g, h, biobank]
+    [a, b, c, d, loco, e, f, g, h, sequenced, linear, logistic, biobank]
 };

@@ -1,7 +1,5 @@
 //! Variants as blocks of numbers, with the covariates taken out.
 
-use std::ops::Range;
-
 use base::simd::vectorised;
 use genotypes::{Block, MISSING};
 
@@ -13,25 +11,42 @@ use crate::{Design, Error};
 /// A variant that keeps less than this share of its variance, given the covariates, is collinear.
 const COLLINEAR: f64 = 1e-8;
 
+/// A batch has a multiple of this many variants. Narrower products take other kernels, whose rounding
+/// would make a variant's result depend on its neighbours.
+const NARROWEST: usize = 32;
+
 /// The variants in a batch: enough for quick matrix products, in at most 64 MB where that can be.
 pub fn batch(samples: usize) -> usize {
-    32 * ((1 << 18) / samples.max(1)).clamp(1, 9)
+    NARROWEST * ((1 << 18) / samples.max(1)).clamp(1, 9)
 }
 
-pub fn decode(block: &Block, variants: Range<usize>) -> Vec<f64> {
+/// The size of the batches that share these variants evenly among the threads.
+pub fn even_batch(samples: usize, variants: usize) -> usize {
+    let batches = variants.div_ceil(batch(samples)).next_multiple_of(rayon::current_num_threads());
+    variants.div_ceil(batches.max(1)).max(1).next_multiple_of(NARROWEST)
+}
+
+/// The variants of a batch, repeated to fill it.
+pub fn padded(variants: &[usize]) -> Vec<usize> {
+    variants.iter().copied().cycle().take(variants.len().next_multiple_of(NARROWEST)).collect()
+}
+
+/// The dosage that each call of a variant stands for. A missing one is the mean.
+pub fn of_calls(block: &Block, at: usize) -> [f64; 4] {
+    let [none, one, two, _] = block.counts()[at].calls.map(f64::from);
+    let unit = if block.variants()[at].haploid { 0.5 } else { 1.0 };
+    [0.0, 1.0, 2.0, (one + 2.0 * two) / (none + one + two).max(1.0)].map(|dosage| unit * dosage)
+}
+
+pub fn decode(block: &Block, variants: &[usize]) -> Vec<f64> {
     let width = variants.len();
-    let unit = |at: usize| if block.variants()[at].haploid { 0.5 } else { 1.0 };
-    let mean = |at: usize| {
-        let [none, one, two, _] = block.counts()[at].calls.map(f64::from);
-        (one + 2.0 * two) / (none + one + two).max(1.0)
-    };
-    let (units, means): (Vec<f64>, Vec<f64>) =
-        variants.clone().map(|at| (unit(at), mean(at))).unzip();
+    let each = variants.iter().map(|&at| of_calls(block, at));
+    let (units, means): (Vec<f64>, Vec<f64>) = each.map(|[_, one, _, mean]| (one, mean)).unzip();
     let mut dosages = vec![0.0; block.samples() * width];
     // Half a word of calls converts in vectors where a whole one does not.
     for (half, rows) in dosages.chunks_mut(16 * width).enumerate() {
-        let calls_of = |at| (block.calls(at).words()[half / 2] >> (half % 2 * 32)) as u32;
-        let calls: Vec<u32> = variants.clone().map(calls_of).collect();
+        let calls_of = |&at| (block.calls(at).words()[half / 2] >> (half % 2 * 32)) as u32;
+        let calls: Vec<u32> = variants.iter().map(calls_of).collect();
         vectorised(
             #[inline(always)]
             || {
@@ -41,7 +56,7 @@ pub fn decode(block: &Block, variants: Range<usize>) -> Vec<f64> {
                     {
                         let call = (calls >> (2 * sample) & 3) as i32;
                         *place =
-                            unit * if call == i32::from(MISSING) { mean } else { f64::from(call) };
+                            if call == i32::from(MISSING) { mean } else { unit * f64::from(call) };
                     }
                 }
             },

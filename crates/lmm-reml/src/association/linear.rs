@@ -1,6 +1,10 @@
 //! Wald's test at a covariance that is known up to a factor.
 
-use super::{Association, Outcome, Test, Untestable, dosages};
+use std::ops::Range;
+
+use genotypes::Block;
+
+use super::{Association, Outcome, Test, Untestable, carriers, dosages};
 use crate::gls::{Gls, Regression, Score};
 use crate::{Design, Error, Factor, PValue};
 
@@ -25,6 +29,11 @@ impl LinearTest {
             design,
         })
     }
+
+    fn wald(&self, score: Score) -> Association {
+        let variance = self.null.squares_given(score) / (self.freedom * score.information);
+        wald(score.value / score.information, variance, self.freedom)
+    }
 }
 
 impl Test for LinearTest {
@@ -35,12 +44,14 @@ impl Test for LinearTest {
     fn test(&self, mut dosages: Vec<f64>, variants: usize) -> Result<Vec<Outcome>, Error> {
         let testable = dosages::adjust(&self.design, &mut dosages, variants)?;
         let test = |(score, testable): (Score, Result<f64, _>)| {
-            testable.and(informative(score))?;
-            let variance = self.null.squares_given(score) / (self.freedom * score.information);
-            Ok(wald(score.value / score.information, variance, self.freedom))
+            testable.and(informative(score)).map(|()| self.wald(score))
         };
         let scores = self.null.scores(&*self.factor, &dosages, variants);
         Ok(scores.into_iter().zip(testable).map(test).collect())
+    }
+
+    fn test_carriers(&self, block: &Block, variants: Range<usize>) -> Vec<Option<Association>> {
+        carriers::test(&self.null, &*self.factor, block, variants, |score| Some(self.wald(score)))
     }
 }
 

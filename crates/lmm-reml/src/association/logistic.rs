@@ -1,11 +1,14 @@
 //! The score test of a logistic mixed model (Chen et al. 2016; Zhou et al. 2018).
 
+use std::ops::Range;
+
 use base::Progress;
+use genotypes::Block;
 
 use super::linear::informative;
 use super::quasi::{self, Null, working_variance};
 use super::saddlepoint::ScoreDistribution;
-use super::{Association, Outcome, Test, dosages};
+use super::{Association, Outcome, Test, carriers, dosages};
 use crate::algebra::{apply, column};
 use crate::error::ensure;
 use crate::gls::{Regression, Score};
@@ -75,14 +78,23 @@ impl Test for LogisticTest {
         let scores = self.null.mixed.gls.scores(&*self.null.mixed.factor, &dosages, variants);
         let test = |(at, score): (usize, Score)| {
             testable[at].and(informative(score))?;
-            let (beta, standard_error) =
-                (score.value / score.information, score.information.sqrt().recip());
-            if beta.abs() > NORMAL_WITHIN * standard_error {
-                return Ok(self.corrected(column(&dosages, variants, at), score));
-            }
-            let p_value = PValue::chi_square(beta * score.value);
-            Ok(Association { beta, standard_error, p_value, refit: None })
+            let corrected = || self.corrected(column(&dosages, variants, at), score);
+            Ok(normal(score).unwrap_or_else(corrected))
         };
         Ok(scores.into_iter().enumerate().map(test).collect())
     }
+
+    fn test_carriers(&self, block: &Block, variants: Range<usize>) -> Vec<Option<Association>> {
+        carriers::test(&self.null.mixed.gls, &*self.null.mixed.factor, block, variants, normal)
+    }
+}
+
+/// The test by the normal approximation, where that is kept.
+fn normal(score: Score) -> Option<Association> {
+    let (beta, standard_error) =
+        (score.value / score.information, score.information.sqrt().recip());
+    (beta.abs() <= NORMAL_WITHIN * standard_error).then(|| {
+        let p_value = PValue::chi_square(beta * score.value);
+        Association { beta, standard_error, p_value, refit: None }
+    })
 }

@@ -3,6 +3,10 @@
 //! This is the saddlepoint test of Dey et al. (2017) in the conditional form of Skovgaard (1987).
 //! Without the condition, the tails are too heavy where cases are few.
 
+use std::f64::consts::{LN_2, LOG2_E};
+
+use base::simd::vectorised;
+
 use crate::PValue;
 use crate::algebra::{dot, root};
 use crate::pvalue::ln_normal_tail;
@@ -14,6 +18,36 @@ pub fn logistic(log_odds: f64) -> f64 {
 /// ln(1 + eˣ).
 fn softplus(x: f64) -> f64 {
     x.max(0.0) + (-x.abs()).exp().ln_1p()
+}
+
+/// eˣ for |x| up to 700, to 13 digits. The library's is a call, which keeps a loop from being vectorised.
+#[inline(always)]
+fn exp(x: f64) -> f64 {
+    // Adding this leaves the nearest whole number in the lowest bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    const FACTORIALS: [u32; 12] =
+        [1, 1, 2, 6, 24, 120, 720, 5040, 40_320, 362_880, 3_628_800, 39_916_800];
+    let rounded = x * LOG2_E + ROUNDER;
+    let (rest, mut series) = (x - (rounded - ROUNDER) * LN_2, 0.0_f64);
+    for factorial in FACTORIALS.into_iter().rev() {
+        series = series.algebraic_mul(rest).algebraic_add(f64::from(factorial).recip());
+    }
+    series * f64::from_bits((rounded.to_bits() + 1023) << 52)
+}
+
+/// Several sums over the samples, in one vectorised pass.
+#[inline(always)]
+fn sums<const N: usize>(terms: impl Iterator<Item = [f64; N]>) -> [f64; N] {
+    vectorised(
+        #[inline(always)]
+        || {
+            let mut sums = [0.0_f64; N];
+            for term in terms {
+                (0..N).for_each(|at| sums[at] = sums[at].algebraic_add(term[at]));
+            }
+            sums
+        },
+    )
 }
 
 pub struct ScoreDistribution<'a> {
@@ -50,32 +84,43 @@ impl<'a> ScoreDistribution<'a> {
     }
 
     fn tilt(&self, t: f64) -> Tilted {
-        let against = |(g, odds): (&f64, &f64)| (-odds - t * g).clamp(-300.0, 300.0).exp();
-        let against: Vec<_> = self.variant.iter().zip(self.log_odds).map(against).collect();
+        let mut against = vec![0.0; self.variant.len()];
+        vectorised(
+            #[inline(always)]
+            || {
+                for ((against, g), odds) in against.iter_mut().zip(self.variant).zip(self.log_odds)
+                {
+                    *against = exp((-odds - t * g).clamp(-300.0, 300.0));
+                }
+            },
+        );
         let means = |shift: f64| {
             let factor = (-shift).exp();
             against.iter().map(move |odds| (1.0 + odds * factor).recip())
         };
         let reach = (t.abs() * self.largest).min(300.0);
         let shift = root((-reach, reach), 0.0, |shift| {
-            let add = |(sum, slope), mean: f64| (sum + mean, slope + mean * (1.0 - mean));
-            means(shift).fold((-self.cases, 0.0), add)
+            let [cases, slope] = sums(means(shift).map(|mean| [mean, mean * (1.0 - mean)]));
+            (cases - self.cases, slope)
         });
-        let (mut tilted, mut centre) = (Tilted { shift, ..Tilted::default() }, 0.0);
-        for ((mean, g), before) in means(shift).zip(self.variant).zip(&self.means) {
-            tilted.cumulants[0] += g * (mean - before);
-            tilted.of_cases[0] += mean * (1.0 - mean);
-            centre += g * mean * (1.0 - mean);
-        }
-        centre /= tilted.of_cases[0];
-        for (mean, g) in means(shift).zip(self.variant) {
+        let samples = || means(shift).zip(self.variant);
+        let [first, of_cases, weighted] =
+            sums(samples().zip(&self.means).map(|((mean, g), before)| {
+                let variance = mean * (1.0 - mean);
+                [g * (mean - before), variance, g * variance]
+            }));
+        let centre = weighted / of_cases;
+        let [slope, second, third, fourth] = sums(samples().map(|(mean, g)| {
             let (g, variance, skew) = (g - centre, mean * (1.0 - mean), 1.0 - 2.0 * mean);
-            tilted.of_cases[1] += g * variance * skew;
-            tilted.cumulants[1] += g * g * variance;
-            tilted.cumulants[2] += g * g * g * variance * skew;
-            tilted.cumulants[3] += g * g * g * g * variance * (1.0 - 6.0 * variance);
-        }
-        tilted
+            let square = g * g * variance;
+            [
+                g * variance * skew,
+                square,
+                square * g * skew,
+                square * g * g * (1.0 - 6.0 * variance),
+            ]
+        }));
+        Tilted { shift, of_cases: [of_cases, slope], cumulants: [first, second, third, fourth] }
     }
 
     /// Where a rising function of t is zero, on the side of 0 that `score` is on.
@@ -94,7 +139,8 @@ impl<'a> ScoreDistribution<'a> {
     /// The score if the cases are those with the highest, or with the lowest, dosages.
     fn furthest(&self, side: f64) -> f64 {
         let mut sorted = self.variant.to_vec();
-        sorted.sort_unstable_by(|a, b| (side * b).total_cmp(&(side * a)));
+        let last = (self.cases as usize).min(sorted.len() - 1);
+        sorted.select_nth_unstable_by(last, |a, b| (side * b).total_cmp(&(side * a)));
         let cases = sorted
             .iter()
             .enumerate()
@@ -112,11 +158,11 @@ impl<'a> ScoreDistribution<'a> {
         let score = score / (share + 1e-6).max(1.0);
         let t = self.solve(score, |at| (at.cumulants[0] - score, at.cumulants[1]));
         let at = self.tilt(t);
-        let term = |((g, &odds), mean): ((&f64, &f64), &f64)| {
+        let term = |(g, mean): (&f64, &f64)| {
             let change = at.shift + t * g;
-            softplus(odds + change) - softplus(odds) - change * mean
+            (1.0 - mean + mean * change.exp()).ln() - change * mean
         };
-        let terms = self.variant.iter().zip(self.log_odds).zip(&self.means).map(term);
+        let terms = self.variant.iter().zip(&self.means).map(term);
         let rate = t * score - terms.sum::<f64>();
         let w = (2.0 * rate).sqrt();
         let v = t.abs() * (at.cumulants[1] * at.of_cases[0] / self.untilted.of_cases[0]).sqrt();
@@ -143,5 +189,12 @@ impl<'a> ScoreDistribution<'a> {
                 (first - score - 0.5 * (skew + of_cases), second + 0.5 * bend)
             },
         )
+    }
+}
+
+#[test]
+fn the_exponential_is_the_librarys() {
+    for x in (-7000..=7000).map(|tenths| f64::from(tenths) / 10.0) {
+        assert!((exp(x) / x.exp() - 1.0).abs() < 2e-13, "{x}");
     }
 }

@@ -31,8 +31,11 @@ pub trait Engine {
     /// The search ends when a step promises less than half of this in log-likelihood.
     const TOLERANCE: f64;
 
-    /// Learns what the next step promises.
-    fn approach(&mut self, _promise: f64) {}
+    /// Learns what a step from the last point promises. If its score is too rough for such a step,
+    /// replaces it and returns true.
+    fn approach(&mut self, _point: &mut Point, _promise: f64) -> Result<bool, Error> {
+        Ok(false)
+    }
 
     fn evaluate(&mut self, variances: &[f64], progress: Progress) -> Result<Point, Error>;
 
@@ -98,7 +101,6 @@ pub fn maximise<E: Engine>(
     let mut secants: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
     for iterations in 1..=MOST_STEPS {
         let (variances, jacobian) = unfold(terms, &parameters);
-        let score = apply(jacobian.transpose(), &point.score);
         let mut curvature = sandwich(jacobian.transpose(), point.information.as_ref());
         secants.iter().for_each(|(moved, fall)| correct(&mut curvature, moved, fall));
         let room = |at: usize| {
@@ -108,11 +110,15 @@ pub fn maximise<E: Engine>(
                 if is_residual { limits[at].0.max(0.1 * parameters[at]) } else { limits[at].0 };
             (least - parameters[at], limits[at].1 - parameters[at])
         };
-        let step = bounded::step(
-            &score,
-            curvature.as_ref(),
-            &(0..terms.len()).map(room).collect::<Vec<_>>(),
-        )?;
+        let room: Vec<_> = (0..terms.len()).map(room).collect();
+        let (score, step, promise) = loop {
+            let score = apply(jacobian.transpose(), &point.score);
+            let step = bounded::step(&score, curvature.as_ref(), &room)?;
+            let promise = dot(&score, &step);
+            if !engine.approach(&mut point, promise)? {
+                break (score, step, promise);
+            }
+        };
         let along = |share: f64| -> Vec<f64> {
             let moved = |at: usize| match share * step[at] {
                 change if change <= limits[at].0 - parameters[at] => limits[at].0,
@@ -121,7 +127,6 @@ pub fn maximise<E: Engine>(
             };
             (0..terms.len()).map(moved).collect()
         };
-        let promise = dot(&score, &step);
         progress.report(
             "REML",
             1.0 - (promise / E::TOLERANCE).max(1.0).ln() / (1e3 / E::TOLERANCE).ln(),
@@ -142,7 +147,6 @@ pub fn maximise<E: Engine>(
                 iterations,
             });
         }
-        engine.approach(promise);
         let mut shares = (0..MOST_HALVINGS).map(|halvings| 0.5_f64.powi(halvings));
         let (next, there, fall) = loop {
             let next = along(shares.next().ok_or(Error::NoConvergence("REML"))?);

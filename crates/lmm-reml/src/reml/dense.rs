@@ -1,4 +1,7 @@
-//! The exact score and information, from V⁻¹.
+//! The score and information from V's factor.
+//!
+//! The traces in the score cost twice what the factor does. So they come from probes while the search
+//! is far from the top, then from V⁻¹ in single precision, and at last from the exact V⁻¹.
 
 use base::Progress;
 use base::simd::vectorised;
@@ -6,21 +9,29 @@ use grm_core::Triangle;
 
 use super::ascent::{Engine, Point};
 use super::average_information;
-use crate::algebra::{Square, add_scaled, column, dot, interleave, to_block, view};
+use crate::algebra::{
+    SINGLE_PRECISION_ROWS, Square, add_scaled, column, difference, dot, interleave, to_block, view,
+};
 use crate::cholesky::Cholesky;
+use crate::iterative::{Draw, signs};
 use crate::stack::{Entries, Stack, Term};
 use crate::{Error, Factor};
 
 /// Once a step promises less than this, rounding to single precision could mislead the next.
 const NEAR: f64 = 1e-5;
+/// The noise of so many probes promises about a thirtieth for each term, so they are trusted while a
+/// step promises 1 for each.
+const PROBES: usize = 32;
 
 pub struct Dense<'a> {
     stack: &'a Stack<'a>,
     terms: Vec<Triangle>,
     /// V, row by row.
     sum: Triangle,
-    /// Whether the search is still far enough from the top for traces in single precision.
-    is_rough: bool,
+    /// The least that a step has promised.
+    promise: f64,
+    /// If the last point's traces came from probes: its factor, and its score before the traces.
+    probed: Option<(Cholesky, Vec<f64>)>,
 }
 
 impl<'a> Dense<'a> {
@@ -29,22 +40,56 @@ impl<'a> Dense<'a> {
             |&term: &Term| Triangle::from_fn(stack.len(), |i, j| stack.entry(entries, term, i, j));
         Ok(Self {
             stack,
-            is_rough: true,
+            promise: f64::INFINITY,
+            probed: None,
             sum: Triangle::zeros(stack.len())?,
             terms: terms.iter().map(matrix).collect::<Result<_, _>>()?,
         })
+    }
+
+    fn is_far(&self) -> bool {
+        self.promise > self.terms.len() as f64 && self.stack.len() >= SINGLE_PRECISION_ROWS
+    }
+
+    /// An estimate of half the trace of V⁻¹A, for each term.
+    fn probed_traces(&self, factor: &Cholesky) -> Vec<f64> {
+        let mut probes = signs(0, Draw::Probes, self.stack.len() * PROBES);
+        factor.solve_upper(&mut probes, PROBES);
+        let trace = |term: &Triangle| dot(&term.multiply(&probes, PROBES), &probes) / PROBES as f64;
+        self.terms.iter().map(|term| 0.5 * trace(term)).collect()
+    }
+
+    /// Half the trace of V⁻¹A, for each term.
+    fn traces(&self, factor: Cholesky) -> Result<Vec<f64>, Error> {
+        let inverse =
+            if self.promise > NEAR { factor.into_rough_inverse() } else { factor.into_inverse() }?;
+        let of_row = |term: &Triangle, i: usize| {
+            let (ours, theirs) = (inverse.column(i), term.row(i));
+            let below = vectorised(
+                #[inline(always)]
+                || dot(&ours[..i], theirs),
+            );
+            below + 0.5 * ours[i] * theirs[i]
+        };
+        Ok(self.terms.iter().map(|term| (0..term.n()).map(|i| of_row(term, i)).sum()).collect())
     }
 }
 
 impl Engine for Dense<'_> {
     const TOLERANCE: f64 = 1e-9;
 
-    fn approach(&mut self, promise: f64) {
-        self.is_rough &= promise > NEAR;
+    fn approach(&mut self, point: &mut Point, promise: f64) -> Result<bool, Error> {
+        self.promise = self.promise.min(promise);
+        let Some((factor, score)) = self.probed.take().filter(|_| !self.is_far()) else {
+            return Ok(false);
+        };
+        point.score = difference(&score, &self.traces(factor)?);
+        Ok(true)
     }
 
     fn evaluate(&mut self, variances: &[f64], _: Progress) -> Result<Point, Error> {
         let (n, count) = (self.stack.len(), self.terms.len());
+        self.probed = None;
         let sum = self.sum.values_mut();
         sum.fill(0.0);
         self.terms
@@ -64,20 +109,15 @@ impl Engine for Dense<'_> {
         let working = interleave(&working);
         let mut solved = working.clone();
         factor.solve(&mut solved, count);
-        let inverse =
-            if self.is_rough { factor.into_rough_inverse() } else { factor.into_inverse() }?;
-        for (score, term) in score.iter_mut().zip(&self.terms) {
-            for i in 0..n {
-                let (ours, theirs) = (inverse.column(i), term.row(i));
-                let below = vectorised(
-                    #[inline(always)]
-                    || dot(&ours[..i], theirs),
-                );
-                *score -= below + 0.5 * ours[i] * theirs[i];
-            }
-        }
+        let traces = if self.is_far() {
+            let traces = self.probed_traces(&factor);
+            self.probed = Some((factor, score.clone()));
+            traces
+        } else {
+            self.traces(factor)?
+        };
         let information = average_information(&gls, view(&working, count), view(&solved, count));
-        Ok(Point { score, information, noise: None, gls })
+        Ok(Point { score: difference(&score, &traces), information, noise: None, gls })
     }
 
     fn log_likelihoods(&self, _: &[f64], point: &Point, _: Progress) -> Result<Vec<f64>, Error> {

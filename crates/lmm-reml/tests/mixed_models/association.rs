@@ -1,6 +1,7 @@
 //! Association tests against their definitions.
 
 use base::Progress;
+use genotypes::{Block, MISSING, Variant};
 use lmm_reml::association::{Method, Outcome, Test, Untestable, inflation, mixed, plain};
 use lmm_reml::{Error, PValue};
 
@@ -112,6 +113,61 @@ fn single_precision_moves_an_effect_by_millionths_of_its_error() {
             &fit_at(ratio.ln(), &genetic.k, &with_variant(&x, &variants, 99), &y),
             3e-6,
         );
+    }
+}
+
+/// Rare and common variants, some with missing calls or haploid, and their dosages.
+fn called(random: &mut Random, n: usize, variants: usize) -> (Block, Matrix) {
+    let (mut block, mut dosages) = (Block::new(n), Matrix::zeros(n, variants));
+    for at in 0..variants {
+        let (p, haploid) = ([0.02, 0.0, 0.003, 0.99, 0.5, 0.2, 1.0][at % 7], at % 5 == 4);
+        let mut call = || match [(); 3].map(|()| random.uniform()) {
+            [.., gap] if at % 2 == 1 && gap < 0.01 => MISSING,
+            [a, b, _] => u8::from(a < p) + u8::from(b < p && !haploid),
+        };
+        let calls: Vec<_> = (0..n).map(|_| call()).collect();
+        block.push(Variant { haploid, ..Variant::default() }, &calls).unwrap();
+        let known = || calls.iter().filter(|&&call| call != MISSING).map(|&call| f64::from(call));
+        let mean = known().sum::<f64>() / known().count() as f64;
+        for (row, &call) in calls.iter().enumerate() {
+            dosages[(row, at)] = if call == MISSING { mean } else { call.into() };
+        }
+    }
+    (block, dosages)
+}
+
+#[test]
+fn tests_from_carriers_are_those_of_whole_columns() {
+    let (mut random, n) = (Random::new(8), 520);
+    let (genetic, (block, dosages)) =
+        (Effect::of(&random.sibs(n, 200)), called(&mut random, n, 140));
+    // The first variant is a covariate, and the third nearly is.
+    let mut x = random.covariates(n).insert_columns(2, 3, 0.0);
+    x.set_column(2, &dosages.column(0));
+    x.set_column(3, &(dosages.column(2) + random.normal(n, 1e-6)));
+    x.set_column(4, &random.normal(n, 1.0));
+    let y = random.binary(&genetic, 0.6, 0.3);
+    for method in [Method::Linear, Method::Logistic] {
+        let related = mixed(triangle(&genetic.k), design(&x), y.as_slice(), method, Progress::NONE);
+        for (test, tolerance) in [(related, 1e-5), (plain(design(&x), y.as_slice(), method), 1e-9)]
+        {
+            let test = test.unwrap();
+            assert!(test.test_carriers(&block, 0..140).iter().flatten().count() > 40);
+            let all = test.test_genotypes(&block, 0..140).unwrap();
+            assert_eq!(all[..2], [Err(Untestable::Collinear), Err(Untestable::Constant)]);
+            for (found, expected) in all.iter().zip(outcomes(&*test, &dosages)) {
+                assert_eq!(found.err(), expected.err());
+                if let (Ok(found), Ok(expected)) = (found, expected) {
+                    assert_near(found.beta, expected.beta, tolerance * expected.standard_error);
+                    assert_near(found.standard_error / expected.standard_error, 1.0, tolerance);
+                    assert_near(found.p_value.ln(), expected.p_value.ln(), 10.0 * tolerance);
+                }
+            }
+            // A part of a scan has the bits of the whole.
+            for part in [4..5, 3..77, 139..140] {
+                assert_eq!(test.test_genotypes(&block, part.clone()).unwrap(), all[part]);
+            }
+        }
     }
 }
 

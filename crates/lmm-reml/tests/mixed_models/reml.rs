@@ -74,13 +74,19 @@ fn one_and_two_components_reach_the_optimum_at_every_size() {
 }
 
 #[test]
-fn steps_in_single_precision_end_at_the_same_optimum() {
+fn rough_steps_end_at_the_same_optimum() {
     let (mut random, n) = (Random::new(40), 520);
     let [a, b] = [100, 300].map(|variants| Effect::of(&random.sibs(n, variants)));
     let x = random.covariates(n);
-    let y = (random.heritable(&a, 0.5) + random.heritable(&b, 0.5)) * 1e3;
-    let two = fit(&[&a.k, &b.k], &records(&x, &y)).unwrap();
-    assert_optimum(&two, &variances(&two), &[a.k, b.k, Matrix::identity(n, n)], &x, &y);
+    let both = (random.heritable(&a, 0.5) + random.heritable(&b, 0.5)) * 1e3;
+    // With noise that shuns the second matrix, its variance is on the boundary.
+    let noise = (&b.k + Matrix::identity(n, n)).lu().solve(&random.normal(n, 1.0)).unwrap();
+    let terms = [a.k.clone(), b.k.clone(), Matrix::identity(n, n)];
+    for (y, is_zero) in [(both, false), (random.effect(&a, 0.2) + noise, true)] {
+        let two = fit(&[&a.k, &b.k], &records(&x, &y)).unwrap();
+        assert_optimum(&two, &variances(&two), &terms, &x, &y);
+        assert_eq!(two.traits[0].variances[1].boundary, is_zero);
+    }
 }
 
 #[test]
