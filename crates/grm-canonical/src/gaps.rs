@@ -15,7 +15,7 @@ use crate::patterns::STRIP;
 use crate::tally::{Tally, WIDTH};
 
 /// The variants whose lines stay in the second-level cache.
-const RUN: usize = 4095;
+const RUN: usize = 8191;
 /// Lists are padded to a multiple of this with a line of zeros, which saves a hard branch.
 const STEP: usize = 8;
 
