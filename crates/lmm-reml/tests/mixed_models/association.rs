@@ -94,6 +94,22 @@ fn linear_tests_match_their_twins() {
 }
 
 #[test]
+fn a_likelihood_ratio_near_zero_keeps_its_digits() {
+    let (mut random, n) = (Random::new(3), 40);
+    let ((tree, _), x) = (random.tree(n), random.covariates(n));
+    let (k, y) = (&tree.k, random.heritable(&tree, 0.7));
+    let (log_ratio, null) = most_likely(k, &x, &y);
+    let (projected, mut variants) = (fit_at(log_ratio, k, &x, &y).p * &y, random.sibs(n, 1));
+    // All but a thousandth of the variant's score is taken out.
+    variants -=
+        &projected * (0.999 * variants.column(0).dot(&projected) / projected.norm_squared());
+    let found = scan(k, &x, &y, Method::Refit, &variants)[0].unwrap().refit.unwrap();
+    let statistic = most_likely(k, &with_variant(&x, &variants, 0), &y).1 - null;
+    assert!(statistic < 1e-5);
+    assert_near(found.p_lrt.deviate().powi(2) / statistic, 1.0, 1e-2);
+}
+
+#[test]
 fn single_precision_moves_an_effect_by_millionths_of_its_error() {
     let mut random = Random::new(5);
     let (variants, x) = (random.sibs(520, 100), random.covariates(520));
@@ -236,6 +252,37 @@ fn plain_logistic_regression_follows_the_two_by_two_table() {
     assert_near(common.p_value.neg_log10(), 7.2, 0.6);
     assert_near(rare.p_value.neg_log10(), 6.9, 0.6);
     assert!(rare.beta > 4.0 && rare.beta < 7.0);
+}
+
+/// With only an intercept, the corrections have plain definitions on the likelihood of a slope t.
+#[test]
+fn the_saddlepoint_and_firths_estimate_match_their_twins() {
+    let (mut random, n) = (Random::new(9), 300);
+    let g = Vector::from_fn(n, |_, _| 2.0 * random.uniform().powi(6));
+    let y = g.map(|g| f64::from(random.uniform() < 0.05 + 0.2 * g));
+    let test = plain(design(&Matrix::repeat(n, 1, 1.0)), y.as_slice(), Method::Logistic).unwrap();
+    let found = outcomes(&*test, &Matrix::from_column_slice(n, 1, g.as_slice()))[0].unwrap();
+
+    // The log-likelihood of any Σgy at its best intercept, and the determinant of the information.
+    let at = |t: f64, sum: f64| {
+        let likelihood =
+            |a: f64| a * y.sum() + t * sum - g.map(|g| (a + t * g).exp().ln_1p()).sum();
+        let a = naive::highest(likelihood);
+        let w = g.map(|g| 0.25 / (0.5 * (a + t * g)).cosh().powi(2));
+        (likelihood(a), w.sum() * w.dot(&g.map(|g| g * g)) - w.dot(&g).powi(2), w.sum())
+    };
+    let (observed, expected) = (g.dot(&y), g.sum() * y.mean());
+    let firth = naive::highest(|t| at(t, observed).0 + 0.5 * at(t, observed).1.ln());
+    assert_near(found.beta, firth, 5e-3);
+    let tail = |sum: f64| {
+        let t = naive::highest(|t| at(t, sum).0);
+        let ((top, determinant, _), (null, _, of_cases)) = (at(t, sum), at(0.0, sum));
+        let (w, v) = ((2.0 * (top - null)).sqrt(), t.abs() * (determinant / of_cases).sqrt());
+        0.5 * PValue::chi_square((w + (v / w).ln() / w).powi(2)).value()
+    };
+    // The other tail would need a sum below 0, which no choice of cases gives.
+    assert!(2.0 * expected < observed && found.p_value.value() < 1e-3);
+    assert_near(found.p_value.ln(), tail(observed).ln(), 1e-3);
 }
 
 #[test]

@@ -1,15 +1,16 @@
 //! REML against the likelihood's definition.
 
 use std::assert_matches;
+use std::f64::consts::TAU;
 use std::ops::ControlFlow;
 
 use base::Progress;
 use grm_core::Subset;
-use lmm_reml::{Design, Error, Estimate, Fit, Model, Records, Solver};
+use lmm_reml::{Band, Design, Error, Estimate, Fit, Lattice, Model, RATIOS, Records, Solver};
 
 use crate::assert_near;
 use crate::naive::{self, Matrix, Vector};
-use crate::simulate::{Effect, Random, centre, design, records, stored};
+use crate::simulate::{Effect, Random, centre, design, records, stored, triangle};
 
 const NONE: Progress = Progress::NONE;
 
@@ -60,6 +61,10 @@ fn one_and_two_components_reach_the_optimum_at_every_size() {
             continue;
         }
         assert_optimum(&one, &variances(&one), &[b.k.clone(), identity.clone()], &x, &y);
+        let band = Band::new(&triangle(&b.k), NONE).unwrap();
+        let searched = Lattice::new(band, RATIOS).unwrap().fit(&design(&x), y.as_slice()).unwrap();
+        let constant = (x.transpose() * &x).determinant().ln() - (n - 2) as f64 * TAU.ln();
+        assert_near(searched.log_likelihood, one.log_likelihood + 0.5 * constant, 1e-3);
         assert_optimum(&two, &variances(&two), &[a.k, b.k, identity], &x, &y);
         assert_near(two.test.as_ref().unwrap().null_log_likelihood, one.log_likelihood, 1e-7);
         assert!(
@@ -257,6 +262,37 @@ fn matrix_free_fits_scatter_about_the_dense_one_by_their_monte_carlo_error() {
         squares.iter().all(|mean| (0.3..2.5).contains(mean)),
         "the mean squared errors are {squares:?}"
     );
+}
+
+fn matrix_free(k: &Matrix, records: &Records) -> Fit {
+    let k = stored(k);
+    let products = Subset::new(&k, (0..records.samples.len()).collect());
+    let model = Model { solver: Some(Solver::MatrixFree), ..Model::new([("a", &products as _)]) };
+    model.fit(records, NONE).unwrap()
+}
+
+#[test]
+fn a_matrix_free_likelihood_is_exact_where_probes_have_no_noise() {
+    // Signs give the exact trace of any function of a diagonal matrix.
+    let (mut random, n) = (Random::new(10), 200);
+    let variances = Vector::from_fn(n, |_, _| 30.0 * random.uniform().powi(4));
+    let y = random.normal(n, 1.0).component_mul(&variances.map(|variance| (1.0 + variance).sqrt()));
+    let (k, x) = (Matrix::from_diagonal(&variances), random.covariates(n));
+    let found = matrix_free(&k, &records(&x, &y));
+    let v = naive::sum(&[k, Matrix::identity(n, n)], &found.variances());
+    assert_near(found.log_likelihood, naive::fit(v, &x, &y).log_likelihood, 2e-3);
+}
+
+#[test]
+fn a_matrix_free_heritability_ignores_the_mean_of_a_matrix() {
+    let mut random = Random::new(11);
+    let (genetic, x) = (Effect::of(&random.sibs(100, 200)), random.covariates(100));
+    let records = records(&x, &random.heritable(&genetic, 0.5));
+    let [centred, shifted] = [0.0, 2.0].map(|mean| {
+        matrix_free(&genetic.k.add_scalar(mean), &records).traits[0].heritability.value
+    });
+    assert!((0.1..0.9).contains(&centred));
+    assert_near(shifted, centred, 1e-3);
 }
 
 #[test]
