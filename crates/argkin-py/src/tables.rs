@@ -5,32 +5,67 @@ use std::fmt::Write;
 use base::FileError;
 use base::table::{Row, Separator, Table, cell};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyString};
+use pyo3::types::{PyDict, PyList};
 
 use crate::buffer::{Borrowed, array};
 use crate::errors::raised;
+
+/// Cells of text in one buffer, which spares an allocation for each.
+#[derive(Default)]
+pub struct Cells {
+    all: String,
+    ends: Vec<usize>,
+}
+
+impl Cells {
+    fn push(&mut self, cell: &str) {
+        self.all.push_str(cell);
+        self.ends.push(self.all.len());
+    }
+
+    fn get(&self, row: usize) -> &str {
+        &self.all[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
+    }
+}
+
+/// The `str` of each item of a list.
+impl FromPyObject<'_, '_> for Cells {
+    type Error = PyErr;
+
+    fn extract(list: pyo3::Borrowed<PyAny>) -> PyResult<Self> {
+        let mut cells = Self::default();
+        for item in list.cast::<PyList>()?.iter() {
+            cells.push(item.str()?.to_str()?);
+        }
+        Ok(cells)
+    }
+}
 
 /// A column from Python.
 #[derive(FromPyObject)]
 pub enum Column {
     Numbers(Borrowed<f64>),
-    Text(Vec<String>),
+    Text(Cells),
 }
 
 impl Column {
     fn len(&self) -> usize {
         match self {
             Self::Numbers(numbers) => numbers.values().len(),
-            Self::Text(texts) => texts.len(),
+            Self::Text(texts) => texts.ends.len(),
         }
     }
 
-    /// A number has the fewest digits that read back as the same.
+    /// A number has the fewest digits that read back as the same. A whole one has no decimal point,
+    /// since it may be a name or a level.
     fn push(&self, row: usize, out: &mut String) {
         match self {
-            Self::Numbers(numbers) if numbers.values()[row].is_nan() => out.push_str("NA"),
-            Self::Numbers(numbers) => drop(write!(out, "{}", numbers.values()[row])),
-            Self::Text(texts) => out.push_str(&cell(&texts[row])),
+            Self::Numbers(numbers) => match numbers.values()[row] {
+                number if number.is_nan() => out.push_str("NA"),
+                number if number.fract() == 0.0 => drop(write!(out, "{number}")),
+                number => out.push_str(zmij::Buffer::new().format(number)),
+            },
+            Self::Text(texts) => out.push_str(&cell(texts.get(row))),
         }
     }
 }
@@ -55,15 +90,14 @@ pub fn text(header: Option<&[String]>, columns: &[Column]) -> String {
 /// A column for Python.
 enum Read {
     Numbers(Vec<f64>),
-    /// The cells one after another, and where each ends.
-    Text(String, Vec<usize>),
+    Text(Cells),
 }
 
 fn read(table: &[u8], texts: &[String]) -> Result<Vec<(String, Read)>, FileError> {
     let (mut table, mut row) = (Table::with_separator(table, Separator::Tab)?, Row::default());
     table.read(&mut row)?;
     let empty = |name: &str| match texts.iter().any(|text| text == name) {
-        true => Read::Text(String::new(), Vec::new()),
+        true => Read::Text(Cells::default()),
         false => Read::Numbers(Vec::new()),
     };
     let mut columns: Vec<_> = row.cells().map(|name| (name.to_owned(), empty(name))).collect();
@@ -74,10 +108,7 @@ fn read(table: &[u8], texts: &[String]) -> Result<Vec<(String, Read)>, FileError
                 (Read::Numbers(numbers), cell) => {
                     numbers.push(cell.parse().or_else(|_| row.number(at))?)
                 }
-                (Read::Text(all, ends), cell) => {
-                    all.push_str(cell);
-                    ends.push(all.len());
-                }
+                (Read::Text(cells), cell) => cells.push(cell),
             }
         }
     }
@@ -95,11 +126,8 @@ pub fn columns<'py>(
     for (name, column) in py.detach(|| read(table, &texts)).map_err(raised)? {
         let column = match column {
             Read::Numbers(numbers) => array(py, numbers, None)?,
-            Read::Text(all, ends) => {
-                let starts = [0].into_iter().chain(ends.iter().copied());
-                let cells = starts.zip(&ends).map(|(start, &end)| &all[start..end]);
-                let cells: Vec<_> = cells.map(|cell| PyString::new(py, cell)).collect();
-                PyList::new(py, cells)?.into_any()
+            Read::Text(cells) => {
+                PyList::new(py, (0..cells.ends.len()).map(|row| cells.get(row)))?.into_any()
             }
         };
         columns.set_item(name, column)?;

@@ -59,6 +59,15 @@ def test_a_categorical_column_to_adjust_for_is_a_factor(matrix, height):
     assert [each["name"] for each in fit["traits"][0]["fixed_effects"][1:]] == ["herd=2", "herd=3"]
 
 
+@pytest.mark.parametrize("dtype", ["category", "Int64", "float64", object])
+def test_whole_levels_keep_their_spelling_beside_missing_ones(matrix, height, dtype):
+    herds = pd.Series([1, 2, 3, None] * 15, index=height.index, dtype=object).astype(dtype)
+    traits = height.to_frame().assign(herd=herds)
+    (fit,) = argkin.reml(matrix, traits, adjust="herd", factor="herd").fits
+    assert [each["name"] for each in fit["traits"][0]["fixed_effects"][1:]] == ["herd=2", "herd=3"]
+    assert fit["traits"][0]["records"] == 45
+
+
 def test_rows_with_no_ids_are_never_joined_in_silence(ts, matrix, height, calls):
     y = height.to_numpy()
     named = pd.Series(y, index=matrix.ids)

@@ -32,7 +32,7 @@ class Call:
         name: str,
         extension: str,
         header: list[str] | None,
-        columns: Sequence[NDArray[np.float64] | list[str]],
+        columns: Sequence[NDArray[np.float64] | list[Any]],
     ) -> str: ...
     def tree_sequence(
         self, name: str, arrays: Callable[[], list[tuple[str, str, NDArray[np.uint8]]]]

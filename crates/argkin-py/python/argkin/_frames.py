@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from . import _argkin, _ids
 
-Column = NDArray[np.float64] | list[str]
+Column = NDArray[np.float64] | list[Any]
+"""Numbers, or values that are written as `str` gives them."""
 Table = tuple[list[str] | None, list[Column]]
 """The header, if there is one, and the columns."""
 
@@ -22,8 +23,10 @@ def cells(values: "pd.Series[Any] | pd.Index[Any]") -> Column:
     """Floats as they are, and all else as text, so that no digit of a long whole number is lost."""
     if values.dtype.kind in "fb":
         return np.require(values.to_numpy(dtype=np.float64, na_value=np.nan), None, ["C", "A"])
-    pairs = zip(values.tolist(), values.isna().tolist(), strict=True)
-    return ["NA" if missing else str(value) for value, missing in pairs]
+    objects: list[Any] = values.tolist()
+    for row in np.flatnonzero(values.isna()):
+        objects[row] = "NA"
+    return objects
 
 
 def plain(frame: pd.DataFrame) -> Table:

@@ -80,5 +80,5 @@ def trait(
 def alignment(source: Sources, **options: Unpack[_options.SimAlignment]) -> Alignment:
     """Evolves sequences down a tree."""
     outcome = call("sim alignment", source, options, output=Returned("a.fasta"))
-    records = ("\n" + outcome.returned["a.fasta"].decode()).split("\n>")[1:]
-    return Alignment({name: "".join(lines) for name, *lines in map(str.split, records)})
+    lines = outcome.returned["a.fasta"].decode().split("\n")[:-1]
+    return Alignment(zip((title[1:] for title in lines[::2]), lines[1::2], strict=True))
