@@ -62,6 +62,7 @@ pub struct ScoreDistribution<'a> {
 /// The distribution with t g added to the log odds, and a shift that keeps the expected cases.
 #[derive(Default)]
 struct Tilted {
+    t: f64,
     shift: f64,
     /// The variance of the number of cases, and its slope in t.
     of_cases: [f64; 2],
@@ -120,20 +121,29 @@ impl<'a> ScoreDistribution<'a> {
                 square * g * g * (1.0 - 6.0 * variance),
             ]
         }));
-        Tilted { shift, of_cases: [of_cases, slope], cumulants: [first, second, third, fourth] }
+        Tilted { t, shift, of_cases: [of_cases, slope], cumulants: [first, second, third, fourth] }
     }
 
-    /// Where a rising function of t is zero, on the side of 0 that `score` is on.
-    fn solve(&self, score: f64, function: impl Fn(Tilted) -> (f64, f64)) -> f64 {
-        let (mut near, mut far) =
-            (0.0, (score.abs() / self.variance()).min(1.0 / self.largest).copysign(score));
-        while function(self.tilt(far)).0 * score < 0.0 {
-            if far.abs() * self.largest > 100.0 {
-                return far;
+    /// The distribution at which a rising function of t is zero, on the side of 0 that `score` is on.
+    /// A tilt takes several passes, so Newton's method starts before it has a bracket.
+    fn solve(&self, score: f64, function: impl Fn(&Tilted) -> (f64, f64)) -> Tilted {
+        let (side, unit) = (score.signum(), self.largest.recip());
+        let (mut near, mut far) = (0.0, f64::INFINITY);
+        let mut size = (score.abs() / self.variance()).min(unit);
+        let mut at = self.tilt(side * size);
+        for _ in 0..200 {
+            let (value, slope) = function(&at);
+            *(if side * value < 0.0 { &mut near } else { &mut far }) = size;
+            let next = match size - side * value / slope {
+                newton if (near..=far.min(2.0 * size)).contains(&newton) => newton,
+                _ => near.midpoint(far).min(2.0 * size),
+            };
+            if near > 100.0 * unit || (next - size).abs() <= 1e-8 * size.max(1e-3 * unit) {
+                break;
             }
-            (near, far) = (far, 2.0 * far);
+            (size, at) = (next, self.tilt(side * next));
         }
-        root((near.min(far), near.max(far)), far, |t| function(self.tilt(t)))
+        at
     }
 
     /// The score if the cases are those with the highest, or with the lowest, dosages.
@@ -156,8 +166,8 @@ impl<'a> ScoreDistribution<'a> {
         }
         // The null model is fitted to a tolerance, so the furthest score can seem a little past.
         let score = score / (share + 1e-6).max(1.0);
-        let t = self.solve(score, |at| (at.cumulants[0] - score, at.cumulants[1]));
-        let at = self.tilt(t);
+        let at = self.solve(score, |at| (at.cumulants[0] - score, at.cumulants[1]));
+        let t = at.t;
         let term = |(g, mean): (&f64, &f64)| {
             let change = at.shift + t * g;
             (1.0 - mean + mean * change.exp()).ln() - change * mean
@@ -181,14 +191,13 @@ impl<'a> ScoreDistribution<'a> {
     /// The variant's coefficient with all else but the mean held fixed, by Firth's penalised
     /// likelihood, which keeps it finite when all carriers are cases.
     pub fn log_odds_ratio(&self, score: f64) -> f64 {
-        self.solve(
-            score,
-            |Tilted { of_cases, cumulants: [first, second, third, fourth], .. }| {
+        let slope =
+            |&Tilted { of_cases, cumulants: [first, second, third, fourth], .. }: &Tilted| {
                 let (skew, of_cases) = (third / second, of_cases[1] / of_cases[0]);
                 let bend = (skew * skew - fourth / second).max(0.0);
                 (first - score - 0.5 * (skew + of_cases), second + 0.5 * bend)
-            },
-        )
+            };
+        self.solve(score, slope).t
     }
 }
 
