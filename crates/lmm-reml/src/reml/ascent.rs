@@ -15,6 +15,9 @@ use crate::{Error, RATIOS};
 const MOST_STEPS: usize = 200;
 const MOST_HALVINGS: i32 = 25;
 
+/// A log-likelihood that falls by less than this may only have been rounded.
+const ROUNDING: f64 = 1e-9;
+
 /// A variance that keeps less than this share of its information, given the others, is confounded.
 const CONFOUNDED: f64 = 1e-9;
 
@@ -161,7 +164,7 @@ pub fn maximise<E: Engine>(
                 Some(_) => promise + dot(&new_score, &step),
                 None => there.gls.log_likelihood() - point.gls.log_likelihood(),
             };
-            if gain > -E::TOLERANCE {
+            if gain > -E::TOLERANCE.max(ROUNDING) {
                 break (next, there, difference(&score, &new_score));
             }
         };

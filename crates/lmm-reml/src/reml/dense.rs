@@ -76,7 +76,7 @@ impl<'a> Dense<'a> {
 }
 
 impl Engine for Dense<'_> {
-    const TOLERANCE: f64 = 1e-9;
+    const TOLERANCE: f64 = 1e-10;
 
     fn approach(&mut self, point: &mut Point, promise: f64) -> Result<bool, Error> {
         self.promise = self.promise.min(promise);
